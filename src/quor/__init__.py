@@ -1,0 +1,1 @@
+"""Quor Sandbox: a self-hosted AI coworker."""
