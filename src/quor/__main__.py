@@ -1,0 +1,3 @@
+from quor.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The options that `quor exec` and `quor run` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from quor.cli import complain
+from quor.sandbox import Export, parse_size
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+
+class Size(click.ParamType[int]):
+    name = "size"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return parse_size(str(value))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def workspace_options(command: _Command) -> _Command:
+    path = click.Path(path_type=Path, readable=False)
+    for option in (
+        click.option("--out", type=path, metavar="DIR", help="Receives the contents of outputs/."),
+        click.option(
+            "--repo", type=path, metavar="DIR", help="Start from a copy of DIR, less what git ignores."
+        ),
+        click.option(
+            "--attach", type=path, multiple=True, help="Copy a file or folder to attachments/. May repeat."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def report_skipped(export: Export) -> None:
+    if export.skipped:
+        names = ", ".join(map(ascii, export.skipped[:5])) + (" and more" if len(export.skipped) > 5 else "")
+        complain(f"Links, devices and .git folders are not copied out: {names}.")

@@ -1,0 +1,174 @@
+"""Runs commands, reaps orphans and kills whole process trees."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import resource
+
+from . import wire
+from .places import WORKSPACE
+from .tasks import Gate, Task, readable, writable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+
+    from .link import Stream
+else:
+    import _signal as signal  # `signal` would import `enum`
+
+# A command's processes are marked with its stream number, held in the soft limit on file locks. Linux
+# ignores that limit, and unlike a process group or a variable it outlives setsid, `env -i` and a
+# double fork.
+_MARK = 10
+
+_running: dict[int, _Command] = {}
+
+
+async def reap() -> None:
+    wakeups, notifier = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(notifier, warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a first process is immune to what it does not handle
+    while True:
+        await readable(wakeups)
+        os.read(wakeups, 4096)
+        try:
+            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                if command := _running.pop(child[0], None):
+                    code = os.waitstatus_to_exitcode(child[1])
+                    command.status = code if code >= 0 else 128 - code
+                    command.exited.open()
+        except ChildProcessError:
+            pass
+
+
+class _Command:
+    def __init__(self, mark: int) -> None:
+        self.mark = mark
+        self.status: int | None = None
+        self.exited = Gate()
+
+    def kill(self) -> None:
+        """Repeats until a pass finds nobody new, since a process can fork while it is being found."""
+        killed: set[int] = set()
+        while found := {pid for pid in _processes() if pid not in killed and self._kill_if_marked(pid)}:
+            killed |= found
+
+    def _kill_if_marked(self, pid: int) -> bool:
+        try:
+            if _running.get(pid) is not self and resource.prlimit(pid, _MARK)[0] != self.mark:
+                return False
+            os.kill(pid, signal.SIGKILL)
+        except ProcessLookupError:
+            return False
+        return True
+
+
+def _processes() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+
+
+async def run(stream: Stream, request: wire.Fields) -> bytes:
+    """Ends when the command's own process does; what it left in the background lives on."""
+    command = _Command(stream.number)
+    stream.on_note = lambda note: command.kill()
+    os.chdir(os.path.join(WORKSPACE, request.text("cwd")))
+    stdin, stdout = os.pipe(), os.pipe()
+    stderr = stdout if "merge" in request else os.pipe()
+    outputs = {stderr[0]: wire.STDERR, stdout[0]: wire.DATA}
+    try:
+        _running[_spawn(request, command.mark, (stdin[0], stdout[1], stderr[1]))] = command
+    except OSError as error:
+        for descriptor in {*stdin, *stdout, *stderr}:
+            os.close(descriptor)
+        if error.errno in (errno.EAGAIN, errno.ENOMEM):
+            raise
+        reason = "command not found" if error.errno == errno.ENOENT else error.strerror
+        await stream.send(os.fsencode(f"{request.text('arg')}: {reason}\n"), wire.STDERR)
+        return wire.pack(status=127 if error.errno == errno.ENOENT else 126)
+    for descriptor in {stdin[0], stdout[1], stderr[1]}:
+        os.close(descriptor)
+    pumps = [Task(_feed(stream, stdin[1])), *(Task(_forward(stream, *pipe)) for pipe in outputs.items())]
+    try:
+        while command.status is None:
+            await command.exited
+        for pump in pumps:
+            pump.cancel()
+        for pipe, kind in outputs.items():
+            await stream.send(_read_waiting(pipe, fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)) or b"", kind)
+        return wire.pack(status=command.status)
+    except GeneratorExit:
+        command.kill()
+        raise
+    finally:
+        for pump in pumps:
+            pump.cancel()
+        for pipe in outputs:
+            Task(_discard(pipe))
+
+
+def _spawn(request: wire.Fields, mark: int, descriptors: tuple[int, int, int]) -> int:
+    environment = dict(os.environ)
+    environment.update(item.partition("=")[::2] for item in request.all("env"))
+    resource.setrlimit(_MARK, (mark, resource.getrlimit(_MARK)[1]))
+    _set_oom_score(b"1000")  # inherited, so that when memory runs out the guest is the last to go
+    try:
+        return os.posix_spawnp(
+            request.text("arg"),
+            request.all("arg"),
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(descriptors)],
+            setsid=True,
+            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+        )
+    finally:
+        _set_oom_score(_OWN_OOM_SCORE)
+
+
+def _set_oom_score(score: bytes) -> None:
+    os.pwrite(_OOM_SCORE_FILE, score, 0)
+
+
+_OOM_SCORE_FILE = os.open("/proc/self/oom_score_adj", os.O_RDWR)
+_OWN_OOM_SCORE = os.read(_OOM_SCORE_FILE, 16)
+
+
+async def _feed(stream: Stream, pipe: int) -> None:
+    os.set_blocking(pipe, False)
+    try:
+        while data := memoryview(await stream.receive()):
+            while data:
+                await writable(pipe)
+                data = data[os.write(pipe, data) :]
+    except BrokenPipeError:
+        pass
+    finally:
+        os.close(pipe)
+
+
+async def _forward(stream: Stream, pipe: int, kind: int) -> None:
+    os.set_blocking(pipe, False)
+    while True:
+        await readable(pipe)
+        data = _read_waiting(pipe, await stream.room())  # never more than can go at once: none is held back
+        if data == b"":
+            return
+        if data:
+            stream.put(data, kind)
+
+
+async def _discard(pipe: int) -> None:
+    """Keeps reading for background processes, which would block or die of a pipe with no reader."""
+    while _read_waiting(pipe, wire.MAX_PAYLOAD) != b"":
+        await readable(pipe)
+    os.close(pipe)
+
+
+def _read_waiting(pipe: int, size: int) -> bytes | None:
+    try:
+        return os.read(pipe, size)
+    except BlockingIOError:
+        return None

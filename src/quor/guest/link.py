@@ -1,0 +1,106 @@
+"""The guest's end of the byte stream: runs one task for each stream that the host opens."""
+
+from __future__ import annotations
+
+import os
+
+from . import wire
+from .tasks import Gate, Pause, Task, readable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Awaitable, Callable
+
+    Operation = Callable[["Stream", wire.Fields], Awaitable[bytes]]
+
+
+def _transmit(data: bytes) -> None:
+    # This may block: the host reads all the time, because the windows bound what it has to hold.
+    view = memoryview(data)
+    try:
+        while view:
+            view = view[os.write(1, view) :]
+    except OSError:
+        os._exit(0)
+
+
+class Stream:
+    def __init__(self, multiplexer: wire.Multiplexer, number: int) -> None:
+        self.number = number
+        self.on_note: Callable[[wire.Fields], None] = lambda note: None
+        self._multiplexer = multiplexer
+        self._received: list[bytes] = []
+        self._ended = False
+        self._changed = Gate()
+
+    async def receive(self) -> bytes:
+        """The next bytes from the host; empty at their end."""
+        while not self._received:
+            if self._ended:
+                return b""
+            await self._changed
+        payload = self._received.pop(0)
+        _transmit(self._multiplexer.consumed(self.number, payload))
+        return payload
+
+    async def room(self) -> int:
+        """Waits until the host will take bytes, and says how many `put` may send."""
+        while not (room := self._multiplexer.room(self.number)):
+            await self._changed
+        return room
+
+    def put(self, data: bytes, kind: int = wire.DATA) -> None:
+        _transmit(self._multiplexer.send(self.number, data, kind))
+
+    async def send(self, data: bytes, kind: int = wire.DATA) -> None:
+        while data:
+            room = await self.room()
+            self.put(data[:room], kind)
+            data = data[room:]
+            await Pause()
+
+    def deliver(self, kind: int, payload: bytes) -> None:
+        if kind == wire.DATA:
+            self._received.append(payload)
+        elif kind == wire.END:
+            self._ended = True
+        elif kind == wire.NOTE:
+            self.on_note(wire.Fields(payload))
+        self._changed.open()
+
+
+class Link:
+    def __init__(self, operations: dict[str, Operation]) -> None:
+        self._operations = operations
+        self._multiplexer = wire.Multiplexer(wire.GUEST)
+        self._streams: dict[int, Stream] = {}
+        self._tasks: dict[int, Task] = {}
+
+    async def serve(self) -> None:
+        while True:
+            await readable(0)
+            try:
+                data = os.read(0, wire.WINDOW // 2)
+            except ConnectionError:
+                data = b""
+            if not data:
+                os._exit(0)  # the kernel ends every other process in the sandbox with its first one
+            for kind, number, payload in self._multiplexer.receive(data):
+                if kind == wire.OPEN:
+                    self._streams[number] = stream = Stream(self._multiplexer, number)
+                    self._tasks[number] = Task(self._perform(stream, wire.Fields(payload)))
+                elif number in self._streams:
+                    if kind == wire.CLOSE:
+                        del self._streams[number]
+                        self._tasks.pop(number).cancel()
+                    else:
+                        self._streams[number].deliver(kind, payload)
+
+    async def _perform(self, stream: Stream, request: wire.Fields) -> None:
+        await Pause()  # a CLOSE in the same batch cancels the operation before it has begun
+        try:
+            outcome = await self._operations[request.text("op")](stream, request)
+        except OSError as error:
+            outcome = wire.pack(errno=error.errno or 0)
+        del self._streams[stream.number], self._tasks[stream.number]
+        _transmit(self._multiplexer.close(stream.number, outcome))

@@ -1,0 +1,33 @@
+"""What a backend hands back for one sandbox."""
+
+import socket
+from typing import Protocol
+
+from quor.sandbox.errors import StartError
+from quor.sandbox.limits import Limit, Usage
+
+
+class Instance(Protocol):
+    stream: socket.socket
+    """Leads to the guest's stdin and stdout. It ends at once if the guest could not start."""
+    rlimits: dict[str, int]
+    """Limits that the guest is to set on itself before it runs anything: `processes`, `file_size`."""
+    enforcement: str
+
+    def attach(self) -> None:
+        """Called once, when the guest has first answered, and before any sample."""
+
+    async def sample(self) -> Usage:
+        """Measures, and kills processes over a limit that the kernel does not hold them to.
+
+        Raises `ProcessLookupError` once the guest is dead.
+        """
+
+    def limits_reached(self) -> list[Limit]:
+        """The limits reached since the last call. Works until `stop`, even if the guest is dead."""
+
+    async def stop(self) -> None:
+        """Returns when no process is left. Called exactly once, whether or not the guest ever answered."""
+
+    def explain_failure(self, error: Exception) -> StartError:
+        """After `stop`: why the guest never answered, and the fix."""

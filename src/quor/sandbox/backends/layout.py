@@ -1,0 +1,74 @@
+"""What a bubblewrap sandbox sees of the machine: its mounts, and a few made-up files."""
+
+import os
+from pathlib import Path
+
+import quor
+from quor.folders import cache_folder, data_folder
+from quor.guest.places import HOME, TOOLKIT, WORKSPACE
+from quor.sandbox.backends.storage import Storage
+from quor.sandbox.toolkit import GUEST, PYTHON, Toolkit
+
+_SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SETTINGS = (
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/fonts",
+    "/etc/libreoffice",
+    "/etc/chromium.d",
+    "/var/cache/fontconfig",
+)
+
+
+def tmpfs_folders(storage: Storage | None) -> list[str]:
+    return ["/tmp", "/dev/shm"] if storage else ["/tmp", "/dev/shm", WORKSPACE, HOME]
+
+
+def made_up_files(user: int) -> dict[str, str]:
+    return {
+        "/etc/passwd": f"quor:x:{user}:{user}::{HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n",
+        "/etc/group": f"quor:x:{user}:\nnogroup:x:65534:\n",
+        "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+        "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+        "/etc/gitconfig": "[user]\nname = Quor\nemail = quor@sandbox.invalid\n[init]\ndefaultBranch = main\n",
+    }
+
+
+def mounts(toolkit: Toolkit, storage: Storage | None, disk: int) -> list[str]:
+    arguments = ["--proc", "/proc", "--dev", "/dev"]
+    for folder in ("/etc", "/opt", "/home", "/var", "/var/cache"):
+        arguments += ["--perms", "0755", "--dir", folder]
+    shown = {"/usr": Path("/usr"), TOOLKIT: toolkit.folder, GUEST: toolkit.guest}
+    if toolkit.python_prefix:
+        shown[PYTHON] = toolkit.python_prefix
+    for folder in _SYSTEM:
+        if os.path.islink(folder):
+            arguments += ["--symlink", os.readlink(folder), folder]
+        elif os.path.isdir(folder):
+            shown[folder] = Path(folder)
+    for inside, outside in shown.items():
+        arguments += ["--ro-bind", str(outside), inside]
+    for path in _SETTINGS:
+        arguments += ["--ro-bind-try", path, path]
+    for folder in _to_hide(shown, storage):
+        arguments += ["--tmpfs", folder, "--remount-ro", folder]
+    for folder in tmpfs_folders(storage):
+        arguments += ["--size", str(disk), "--perms", "1777", "--tmpfs", folder]
+    if storage:
+        arguments += ["--bind", str(storage.workspace), WORKSPACE, "--bind", str(storage.home), HOME]
+    return [*arguments, "--symlink", "/tmp", "/var/tmp"]
+
+
+def _to_hide(shown: dict[str, Path], storage: Storage | None) -> list[str]:
+    """Our data and code, and the user's home, wherever they happen to lie beneath something shown."""
+    private = [data_folder(), cache_folder(), Path.home(), Path(quor.__file__).parent]
+    if storage:
+        private.append(storage.folder)
+    hidden = {
+        str(inside / folder.relative_to(outside))
+        for folder in (path.resolve() for path in private if path.is_dir())
+        for inside, outside in shown.items()
+        if folder != outside and folder.is_relative_to(outside)
+    }
+    return [folder for folder in hidden if not any(folder.startswith(other + "/") for other in hidden)]

@@ -1,0 +1,89 @@
+"""A sandbox's processes, seen from outside through its own /proc, which nothing inside can alter."""
+
+import os
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+_TICKS = os.sysconf("SC_CLK_TCK")
+_GUEST = "1"
+
+
+@dataclass(frozen=True, slots=True)
+class Process:
+    pid: str
+    threads: int
+    resident: int
+    cpu_time: float
+    """Includes the children that it has reaped."""
+
+
+class ProcessTable:
+    def __init__(self, root: int) -> None:
+        """`root` is a descriptor of the sandbox's root folder."""
+        self._root = root
+
+    def read(self) -> list[Process]:
+        processes = []
+        for pid in self._list("proc"):
+            if pid.isdigit() and (line := self._read(f"proc/{pid}/stat")):
+                fields = line.rpartition(b")")[2].split()
+                ticks = sum(map(int, fields[11:15]))
+                processes.append(Process(pid, int(fields[17]), int(fields[21]) * _PAGE, ticks / _TICKS))
+        return processes
+
+    def own_memory(self, process: Process) -> int:
+        """Anonymous memory, with pages that are shared counted in proportion. Slower than `resident`."""
+        words = self._read(f"proc/{process.pid}/smaps_rollup").split()
+        if b"Pss_Anon:" not in words:
+            return process.resident
+        return sum(int(words[words.index(key) + 1]) for key in (b"Pss_Anon:", b"Pss_Shmem:")) * 1024
+
+    def deleted_open_bytes(self, device: int) -> int:
+        """Disk that no walk of the tree can see, because only an open descriptor keeps it."""
+        files = {}
+        for pid in filter(str.isdigit, self._list("proc")):
+            for descriptor in self._list(f"proc/{pid}/fd"):
+                with suppress(OSError):
+                    status = os.stat(f"proc/{pid}/fd/{descriptor}", dir_fd=self._root)
+                    if status.st_nlink == 0 and status.st_dev == device:
+                        files[status.st_ino] = status.st_blocks * 512
+        return sum(files.values())
+
+    def kill(self, pid: str) -> None:
+        with suppress(FileNotFoundError, ProcessLookupError):
+            descriptor = os.open(f"proc/{pid}", os.O_DIRECTORY, dir_fd=self._root)
+            try:
+                signal.pidfd_send_signal(descriptor, signal.SIGKILL)
+            finally:
+                os.close(descriptor)
+
+    def kill_largest(self, sizes: dict[str, int]) -> None:
+        self.kill(max(sizes, key=lambda pid: (pid != _GUEST, sizes[pid])))
+
+    def kill_commands(self) -> None:
+        for process in self.read():
+            if process.pid != _GUEST:
+                self.kill(process.pid)
+
+    def kill_guest(self) -> None:
+        self.kill(_GUEST)
+
+    def _list(self, path: str) -> list[str]:
+        with suppress(OSError):
+            descriptor = os.open(path, os.O_DIRECTORY, dir_fd=self._root)
+            try:
+                return os.listdir(descriptor)
+            finally:
+                os.close(descriptor)
+        return []
+
+    def _read(self, path: str) -> bytes:
+        with suppress(OSError):
+            descriptor = os.open(path, os.O_RDONLY, dir_fd=self._root)
+            try:
+                return os.read(descriptor, 4096)
+            finally:
+                os.close(descriptor)
+        return b""

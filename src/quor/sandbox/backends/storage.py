@@ -1,0 +1,89 @@
+"""The host folder in which a workspace lasts. It is measured and deleted here, and never read.
+
+The tree inside is hostile: links, endless depth, folders with no permissions. coreutils copes with the
+first two; for the third, it runs with the right to override permissions on our own files.
+"""
+
+import asyncio
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from quor.sandbox.backends.identity import is_host_root, is_sandbox_user, new_user_id
+from quor.sandbox.errors import SandboxError, StartError
+
+_MARKER = "quor-storage"
+
+
+@dataclass(frozen=True)
+class Storage:
+    folder: Path
+    user: int
+    """Who owns the contents on the host."""
+    new: bool
+
+    @property
+    def workspace(self) -> Path:
+        return self.folder / "workspace"
+
+    @property
+    def home(self) -> Path:
+        return self.folder / "home"
+
+    async def measure(self) -> int:
+        # du complains of files that vanish during its walk, and still gives a total.
+        done = await _as_owner("du", "--summarize", "--one-file-system", "--block-size=1", "--", self.folder)
+        if not done.stdout:
+            raise SandboxError(f"{self.folder} could not be measured: {os.fsdecode(done.stderr).strip()}")
+        return int(done.stdout.split()[0])
+
+    def free_space(self) -> int:
+        status = os.statvfs(self.folder)
+        return status.f_bavail * status.f_frsize
+
+
+async def open_storage(folder: Path) -> Storage:
+    folder = folder.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    new = not (folder / _MARKER).exists()
+    if new and any(folder.iterdir()):
+        raise StartError(
+            f"{folder} holds other files, and a sandbox takes its storage folder over. "
+            "Name an empty folder, and bring files in with `copy_in`."
+        )
+    folder.chmod(0o700)
+    (folder / _MARKER).touch()
+    parts = (folder / "home", folder / "workspace")
+    for part in parts:
+        part.mkdir(exist_ok=True)
+    if not is_host_root():
+        return Storage(folder, os.geteuid(), new)
+    owners = [part.stat().st_uid for part in parts]
+    user = next(filter(is_sandbox_user, owners), None) or new_user_id()
+    for part, owner in zip(parts, owners, strict=True):
+        if new:
+            os.chown(part, user, user)
+        elif owner != user:  # restored from a backup, say
+            await _as_owner("chown", "--recursive", "--no-dereference", f"{user}:{user}", "--", part)
+    return Storage(folder, user, new)
+
+
+async def delete_storage(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not (folder / _MARKER).exists() and any(folder.iterdir()):
+        raise SandboxError(f"{folder} is not a sandbox's storage, so it was left alone.")
+    parts = (folder.absolute() / "workspace", folder.absolute() / "home")
+    done = await _as_owner("rm", "--recursive", "--force", "--one-file-system", "--", *parts)
+    if done.returncode:
+        raise SandboxError(f"{folder} could not be deleted: {os.fsdecode(done.stderr).strip()}")
+    (folder / _MARKER).unlink(missing_ok=True)
+    folder.rmdir()
+
+
+async def _as_owner(*command: str | Path) -> subprocess.CompletedProcess[bytes]:
+    if not is_host_root():
+        namespace = ("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "CAP_DAC_OVERRIDE")
+        command = ("bwrap", *namespace, "--dev-bind", "/", "/", *command)
+    return await asyncio.to_thread(subprocess.run, command, stdin=subprocess.DEVNULL, capture_output=True)

@@ -1,0 +1,47 @@
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from quor.sandbox import Sandbox
+from tests.fakes.model import ScriptedModel
+
+_OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
+
+
+@pytest.fixture(autouse=True)
+def quor_home(tmp_path, monkeypatch):
+    """Every test is a new deployment, with none of the developer's keys or settings."""
+    for name in filter(_OUTSIDE.match, list(os.environ)):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("QUOR_HOME", str(tmp_path / "quor-home"))
+    return tmp_path / "quor-home"
+
+
+@pytest.fixture
+async def sandbox():
+    async with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def model(monkeypatch, quor_home):
+    """A scripted model that is the deployment's default."""
+    with ScriptedModel() as model:
+        for name, value in model.env.items():
+            monkeypatch.setenv(name, value)
+        yield model
+
+
+@pytest.fixture
+def quor(tmp_path):
+    """Runs the real command in a scratch folder."""
+
+    def run(*arguments, stdin="", **options):
+        command = [sys.executable, "-m", "quor", *map(str, arguments)]
+        text = isinstance(stdin, str)
+        return subprocess.run(command, input=stdin, text=text, capture_output=True, cwd=tmp_path, **options)
+
+    return run
