@@ -195,7 +195,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.path in model.pages:
             page = model.pages[self.path]
-            self.send_json(200, page(json.loads(body)) if callable(page) else page)
+            page = page(json.loads(body)) if callable(page) else page
+            self.send_json(404 if page is None else 200, page)
             return
         model.paths.append(self.path)
         model.headers.append({name.lower(): value for name, value in self.headers.items()})
