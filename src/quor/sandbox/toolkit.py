@@ -61,6 +61,14 @@ async def ensure_toolkit() -> Toolkit:
     return toolkit
 
 
+def main() -> None:
+    """For scripts/setup: builds what is missing, and prints the toolkit's folder."""
+    try:
+        print(asyncio.run(ensure_toolkit()).folder)
+    except (StartError, OSError) as error:
+        sys.exit(f"quor: {error}")
+
+
 @functools.cache
 def _locate(cache: Path) -> Toolkit:
     def name(kind: str, *sources: Path) -> Path:
