@@ -7,7 +7,7 @@ import click
 
 from quor.errors import QuorError
 
-_COMMANDS = ("run", "exec", "doctor")
+_COMMANDS = ("run", "sessions", "exec", "doctor")
 
 
 class _Quor(click.Group):

@@ -1,0 +1,11 @@
+"""The agent: a loop over a session's log that asks a model, runs its tools and records both."""
+
+from quor.agent.briefing import brief
+from quor.agent.budget import Budget, BudgetExceeded
+from quor.agent.calls import close_open_calls
+from quor.agent.context import Agent
+from quor.agent.history import History
+from quor.agent.loop import work
+from quor.agent.tools import TOOLS
+
+__all__ = ["TOOLS", "Agent", "Budget", "BudgetExceeded", "History", "brief", "close_open_calls", "work"]

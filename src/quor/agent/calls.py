@@ -1,0 +1,114 @@
+"""Runs the calls that the model asked for, and sees that each gets exactly one result."""
+
+import asyncio
+import itertools
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from quor.agent.context import Agent
+from quor.agent.conversation import RequestedCall
+from quor.agent.history import History
+from quor.agent.tools.tool import Outcome, Tool, ToolError
+from quor.events import Journal, ToolCall, ToolResult
+from quor.sandbox import LimitExceeded, SandboxError, SandboxStopped, StartError
+
+_CRASHED = (
+    "Interrupted: Quor was restarted while this call ran, and the sandbox with it. It may have done none, "
+    "some or all of its work; check before you repeat it. Files are kept, background processes are gone."
+)
+_NEW_SANDBOX = "Files are kept, and the next call gets a new sandbox."
+
+
+async def run_open_calls(agent: Agent) -> None:
+    """Neighbouring calls to one tool run together if it allows that. All else keeps the model's order,
+    so that a script is written before it is run, and a chart is drawn before it is looked at."""
+    tools = {tool.name: tool for tool in agent.tools}
+
+    def group(call: RequestedCall) -> str:
+        tool = tools.get(call.part.tool_name)
+        return tool.name if tool and tool.concurrent else call.id
+
+    for _, calls in itertools.groupby(agent.conversation.open_calls, group):
+        try:
+            async with asyncio.TaskGroup() as running:
+                for call in calls:
+                    running.create_task(_run(agent, tools.get(call.part.tool_name), call))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+
+async def close_open_calls(journal: Journal, history: History) -> None:
+    """For a turn that ends early: a provider refuses a history in which a call has no result."""
+    for agent_id, conversation in reversed(list(history.conversations.items())):
+        for call in conversation.open_calls:
+            name, text = call.part.tool_name, "Not run: the turn was stopped first."
+            if call.started:
+                text = "Interrupted before it finished; it may have done part of its work."
+                if output := journal.draft("output_delta", agent_id, call.id):
+                    text += f" Its last output:\n{output[-2000:]}"
+            else:
+                arguments = _arguments(call) or {}
+                await journal.append(
+                    ToolCall(agent_id=agent_id, call_id=call.id, name=name, arguments=arguments)
+                )
+            result = ToolResult(
+                agent_id=agent_id, call_id=call.id, name=name, text=text, status="interrupted"
+            )
+            await journal.append(result)
+
+
+async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> None:
+    name, arguments = call.part.tool_name, _arguments(call)
+    if call.started and not (tool and tool.repeatable):
+        await agent.record(ToolResult(call_id=call.id, name=name, text=_CRASHED, status="interrupted"))
+        return
+    if not call.started:
+        await agent.record(ToolCall(call_id=call.id, name=name, arguments=arguments or {}))
+    try:
+        outcome = await _prepare(agent, tool, name, arguments).run(agent, call.id)
+    except StartError:
+        raise  # the model can do nothing about this machine
+    except SandboxStopped as error:
+        outcome = Outcome(f"Error: {error} {_NEW_SANDBOX}", failed=True)
+    except (ToolError, SandboxError) as error:
+        limit = error.limit if isinstance(error, LimitExceeded) else None
+        outcome = Outcome(f"Error: {error}", failed=True, limit=limit)
+    await agent.record(
+        ToolResult(
+            call_id=call.id,
+            name=name,
+            text=outcome.text,
+            status="error" if outcome.failed else "ok",
+            limit=outcome.limit,
+            image_type=outcome.image.media_type if outcome.image else None,
+            payload=outcome.image.data if outcome.image else None,
+        )
+    )
+
+
+def _arguments(call: RequestedCall) -> dict[str, Any] | None:
+    arguments = call.part.args or {}
+    try:
+        parsed = from_json(arguments, allow_inf_nan=False) if isinstance(arguments, str) else arguments
+    except (ValueError, TypeError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def _prepare(agent: Agent, tool: type[Tool] | None, name: str, arguments: dict[str, Any] | None) -> Tool:
+    if tool is None:
+        raise ToolError(f"There is no tool named {name!r}. Use {', '.join(t.name for t in agent.tools)}.")
+    if arguments is None and agent.conversation.steps[-1].reply.cut:
+        raise ToolError(
+            "Your reply reached its token limit in the middle of this call, so it did not run. "
+            "Send less at once: write a long file in several parts."
+        )
+    if arguments is None:
+        raise ToolError("The arguments are not a valid JSON object, so nothing ran. Send the call again.")
+    try:
+        return tool.model_validate(arguments)
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        raise ToolError(f"Nothing ran ({problems}). {name} takes: {', '.join(tool.model_fields)}.") from None

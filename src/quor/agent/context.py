@@ -1,0 +1,56 @@
+"""What an agent works with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from quor.agent.budget import Budget
+from quor.agent.conversation import Conversation
+from quor.agent.history import History
+from quor.events import Event, Journal
+from quor.models import Model, Progress, Retry, TextDelta
+from quor.workspaces import Workspace
+
+if TYPE_CHECKING:
+    from quor.agent.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class Agent:
+    model: Model
+    workspace: Workspace
+    journal: Journal
+    history: History
+    budget: Budget
+    tools: Sequence[type[Tool]]
+    id: str | None = None
+    """None for the main agent."""
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.history.of(self.id)
+
+    @property
+    def cache_key(self) -> str:
+        return self.id or self.journal.session_id
+
+    @property
+    def result_size(self) -> int:
+        """How many characters a tool may hand the model: about a tenth of a small context window."""
+        return min(24_000, self.model.context_window * 3 // 10)
+
+    async def record(self, event: Event) -> None:
+        await self.journal.append(event.model_copy(update={"agent_id": self.id}))
+
+    def show_progress(self, progress: Progress) -> None:
+        if isinstance(progress, Retry):
+            self.show_status(f"{progress.reason.rstrip('.')}; trying again in {progress.wait:.0f} s")
+        elif isinstance(progress, TextDelta):
+            self.journal.stream("text_delta", progress.text, self.id)
+        else:
+            self.journal.stream("thinking_delta", progress.text, self.id)
+
+    def show_status(self, text: str) -> None:
+        self.journal.stream("status", text, self.id)

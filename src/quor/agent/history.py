@@ -1,0 +1,31 @@
+"""The fold of a whole session's log: each agent's conversation, and the state of the current turn."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from quor.agent.conversation import Conversation
+from quor.events import AssistantMessage, Compacted, Event, Spend, TurnFinished, UserMessage
+
+
+class History:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.conversations: dict[str | None, Conversation] = defaultdict(Conversation)
+        self.turn: UserMessage | None = None
+        """The message that began a turn which has not finished."""
+        self.spend = Spend()
+        """Of the latest turn, by all its agents together."""
+        for event in events:
+            self.apply(event)
+
+    def of(self, agent_id: str | None) -> Conversation:
+        return self.conversations[agent_id]
+
+    def apply(self, event: Event) -> None:
+        self.of(event.agent_id).apply(event)
+        match event:
+            case UserMessage():
+                self.turn, self.spend = event, Spend()
+            case AssistantMessage() | Compacted():
+                self.spend += event.spend
+            case TurnFinished():
+                self.turn = None

@@ -1,0 +1,56 @@
+"""What a tool is: typed arguments, a docstring that the model reads, and one method."""
+
+import functools
+import inspect
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+from pydantic_ai.messages import BinaryContent
+from pydantic_ai.profiles import InlineDefsJsonSchemaTransformer
+from pydantic_ai.tools import GenerateToolJsonSchema, ToolDefinition
+
+from quor.agent.context import Agent
+from quor.sandbox import Limit
+
+
+class ToolError(Exception):
+    """The model is shown the message, which says what to do next, and the turn goes on."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    failed: bool = False
+    limit: Limit | None = None
+    image: BinaryContent | None = None
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    name: ClassVar[str]
+    concurrent: ClassVar[bool] = False
+    """Neighbouring calls to it may run at the same time."""
+    repeatable: ClassVar[bool] = False
+    """A call that a crash cut short may safely run again."""
+
+    @abstractmethod
+    async def run(self, agent: Agent, call_id: str) -> Outcome: ...
+
+    @classmethod
+    def definition(cls) -> ToolDefinition:
+        return _definition(cls)
+
+
+@functools.cache
+def _definition(tool: type[Tool]) -> ToolDefinition:
+    schema = InlineDefsJsonSchemaTransformer(
+        tool.model_json_schema(schema_generator=GenerateToolJsonSchema)
+    ).walk()
+    schema = {key: value for key, value in schema.items() if key not in ("title", "description")}
+    description = " ".join(inspect.cleandoc(tool.__doc__ or "").split())
+    return ToolDefinition(
+        name=tool.name, description=description, parameters_json_schema=schema, strict=False
+    )

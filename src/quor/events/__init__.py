@@ -1,0 +1,45 @@
+"""A session is an append-only log of events. Every view of it, the model's too, is a fold of that."""
+
+from quor.events.log import EventLog, Journal, Record
+from quor.events.types import (
+    AnyEvent,
+    AssistantMessage,
+    Attachment,
+    Call,
+    Compacted,
+    Delta,
+    Event,
+    Notice,
+    Spend,
+    Task,
+    TasksUpdated,
+    ToolCall,
+    ToolResult,
+    TurnFinished,
+    TurnStatus,
+    UserMessage,
+    parse_event,
+)
+
+__all__ = [
+    "AnyEvent",
+    "AssistantMessage",
+    "Attachment",
+    "Call",
+    "Compacted",
+    "Delta",
+    "Event",
+    "EventLog",
+    "Journal",
+    "Notice",
+    "Record",
+    "Spend",
+    "Task",
+    "TasksUpdated",
+    "ToolCall",
+    "ToolResult",
+    "TurnFinished",
+    "TurnStatus",
+    "UserMessage",
+    "parse_event",
+]

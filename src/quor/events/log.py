@@ -1,0 +1,163 @@
+"""Appending to a session's log, and following it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from sqlalchemy import Column, Connection, ForeignKey, Integer, LargeBinary, String, Table, Text, func, select
+
+from quor.events.live import Draft, Live, wait
+from quor.events.types import AnyEvent, Delta, DeltaType, Event, parse_event
+from quor.store import Database, metadata
+
+events = Table(
+    "events",
+    metadata,
+    Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("type", String, nullable=False),
+    Column("data", Text, nullable=False),
+    Column("payload", LargeBinary),
+)
+
+_PAGE = 500
+_POLL_SECONDS = 0.5  # how soon a follower sees what another process wrote
+_E = TypeVar("_E", bound=Event)
+Step = Callable[[Connection], object]
+
+
+@dataclass(frozen=True)
+class Record:
+    """A stored event as JSON, which a server can pass on without parsing."""
+
+    seq: int
+    data: str
+
+
+class Journal:
+    """The writing end of one session's log."""
+
+    def __init__(self, database: Database, session_id: str, live: Live, fence: Step) -> None:
+        self.session_id = session_id
+        self.on_append: Callable[[Event], None] = lambda event: None
+        self._database = database
+        self._live = live
+        self._fence = fence
+        self._order = asyncio.Lock()
+
+    async def append(self, event: _E, *, also: Step | None = None) -> _E:
+        """Stores the event and does `also`, both or neither. Once begun, a cancellation cannot part the
+        stored log from its fold in memory: the append goes on, and `settle` waits for it."""
+        return await asyncio.shield(self._append(event, also))
+
+    async def settle(self) -> None:
+        await asyncio.sleep(0)  # lets an append that has only just been scheduled reach the lock
+        async with self._order:
+            pass
+
+    def stream(
+        self, kind: DeltaType, text: str, agent_id: str | None = None, call_id: str | None = None
+    ) -> None:
+        if text:
+            self._live.add(kind, text, agent_id, call_id)
+
+    def draft(self, kind: DeltaType, agent_id: str | None = None, call_id: str | None = None) -> str:
+        draft = self._live.drafts.get((kind, agent_id, call_id))
+        return draft.text if draft else ""
+
+    async def _append(self, event: _E, also: Step | None) -> _E:
+        async with self._order:
+            event = event.model_copy(update={"session_id": self.session_id, "seq": (self._live.seq or 0) + 1})
+            row = event.model_dump(include={"session_id", "seq", "type"})
+            row.update(data=event.model_dump_json(), payload=event.payload)
+
+            def store(connection: Connection) -> None:
+                self._fence(connection)
+                if also:
+                    also(connection)
+                connection.execute(events.insert(), row)
+
+            await self._database.write(store)
+            self._live.stored(event)
+            self.on_append(event)
+            return event
+
+
+class EventLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._live: WeakValueDictionary[str, Live] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def writing(self, session_id: str, fence: Step) -> AsyncIterator[Journal]:
+        """For the holder of the session's lease. `fence` runs inside each append, and raises to refuse it."""
+        live = self._live.setdefault(session_id, Live())
+        live.seq = await self.last_seq(session_id)
+        journal = Journal(self._database, session_id, live, fence)
+        try:
+            yield journal
+        finally:
+            await journal.settle()
+            live.seq = None
+            live.drafts.clear()
+            live.wake()
+
+    async def last_seq(self, session_id: str) -> int:
+        query = select(func.max(events.c.seq)).where(events.c.session_id == session_id)
+        return await self._database.value(query) or 0
+
+    async def read(self, session_id: str) -> list[AnyEvent]:
+        """The whole log, with its payloads."""
+        query = select(events.c.data, events.c.payload).where(events.c.session_id == session_id)
+
+        def load(connection: Connection) -> list[AnyEvent]:
+            rows = connection.execute(query.order_by(events.c.seq))
+            return [parse_event(data).model_copy(update={"payload": payload}) for data, payload in rows]
+
+        return await self._database.read(load)
+
+    async def follow(self, session_id: str, after: int = 0) -> AsyncGenerator[list[Record | Delta], None]:
+        """The stored events after `after`, then live ones and deltas, without end.
+
+        An empty batch says that the follower has caught up; one comes at least once a second.
+        """
+        live = self._live.setdefault(session_id, Live())
+        sent: dict[Draft, int] = {}
+        while True:
+            change = live.changed
+            if live.seq is None or live.seq > after:
+                records = await self._page(session_id, after)
+                if records:
+                    after = records[-1].seq
+                    yield list(records)
+                    continue
+            if live.seq == after:  # otherwise the drafts belong to another moment of the log
+                deltas: list[Record | Delta] = [
+                    Delta(
+                        type=draft.type,
+                        session_id=session_id,
+                        agent_id=draft.agent_id,
+                        call_id=draft.call_id,
+                        text=draft.since(sent.get(draft, 0)),
+                    )
+                    for draft in live.drafts.values()
+                    if draft.length > sent.get(draft, 0)
+                ]
+                sent = {draft: draft.length for draft in live.drafts.values()}
+                if deltas:
+                    yield deltas
+                    await asyncio.sleep(0.02)  # a flood of output becomes fifty deltas a second
+            yield []
+            await wait(change, _POLL_SECONDS)
+
+    async def _page(self, session_id: str, after: int) -> list[Record]:
+        query = select(events.c.seq, events.c.data).where(
+            events.c.session_id == session_id, events.c.seq > after
+        )
+        query = query.order_by(events.c.seq).limit(_PAGE)
+        return await self._database.read(
+            lambda connection: [Record(*row) for row in connection.execute(query)]
+        )

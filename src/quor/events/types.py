@@ -1,0 +1,170 @@
+"""Every kind of event. They are stored for good: add fields with defaults, and never rename one."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+
+from quor.store import now
+
+# File names and arguments can hold bytes that are not UTF-8, and JSON cannot.
+Text = Annotated[str, BeforeValidator(lambda v: v.encode(errors="replace").decode() if type(v) is str else v)]
+TurnStatus = Literal["completed", "interrupted", "failed"]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class Spend(_Frozen):
+    steps: int = 0
+    input_tokens: int = 0
+    """Cached ones included."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """US dollars; null when the model's price is unknown."""
+
+    def __add__(self, other: "Spend") -> "Spend":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Spend(
+            steps=self.steps + other.steps,
+            input_tokens=self.input_tokens + other.input_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost=sum(costs) if costs else None,
+        )
+
+
+class Attachment(_Frozen):
+    path: Text
+    size: int
+
+
+class Call(_Frozen):
+    id: str
+    """Ours, and unique; some servers reuse theirs."""
+    name: Text
+
+
+class Task(_Frozen):
+    title: str = Field(min_length=1, max_length=300)
+    status: Literal["pending", "in_progress", "done"]
+
+
+class Event(_Frozen):
+    session_id: str = ""
+    seq: int = 0
+    """1, 2, 3… within the session, with no gaps. The log sets it."""
+    at: datetime = Field(default_factory=now)
+    agent_id: str | None = None
+    """Null for the main agent; for a subagent, the id of the call that started it."""
+    payload: bytes | None = Field(default=None, exclude=True, repr=False)
+    """Bulk that only the model needs: its reply in the provider's own form, or an image."""
+
+
+class UserMessage(Event):
+    """Begins a turn."""
+
+    type: Literal["user_message"] = "user_message"
+    text: Text
+    attachments: list[Attachment] = []
+    briefing: Text = ""
+    """What the model is told alongside: the first lines of each attachment, for one."""
+
+
+class AssistantMessage(Event):
+    type: Literal["assistant_message"] = "assistant_message"
+    text: Text
+    thinking: Text = ""
+    calls: list[Call] = []
+    cut: bool = False
+    """It ran into the model's limit on the length of a reply."""
+    model: str
+    spend: Spend
+
+
+class ToolCall(Event):
+    """Logged before the tool runs, so that a crash can never lead to running it twice."""
+
+    type: Literal["tool_call"] = "tool_call"
+    call_id: str
+    name: Text
+    arguments: dict[str, Any]
+
+
+class ToolResult(Event):
+    type: Literal["tool_result"] = "tool_result"
+    call_id: str
+    name: Text
+    text: Text
+    status: Literal["ok", "error", "interrupted"] = "ok"
+    limit: str | None = None
+    """The sandbox's limit that the call reached, if any."""
+    image_type: str | None = None
+    """The media type of the image that came with the result."""
+
+
+class TasksUpdated(Event):
+    type: Literal["tasks_updated"] = "tasks_updated"
+    tasks: list[Task]
+
+
+class Notice(Event):
+    """Something that Quor told the model, such as that it is repeating itself."""
+
+    type: Literal["notice"] = "notice"
+    text: Text
+
+
+class Compacted(Event):
+    """From here on the model sees this summary in place of its events before `keep_from`."""
+
+    type: Literal["compacted"] = "compacted"
+    summary: Text
+    keep_from: int
+    spend: Spend
+
+
+class TurnFinished(Event):
+    type: Literal["turn_finished"] = "turn_finished"
+    status: TurnStatus
+    reason: Text = ""
+    """Why it did not complete, and the way on."""
+    limit: Literal["steps", "tokens", "cost"] | None = None
+    summary: Text = ""
+    """Where the work stands, in Markdown, when a limit ended it."""
+    outputs: list[Text] = []
+    """The files under outputs/ that the turn made or changed."""
+    spend: Spend = Spend()
+
+
+AnyEvent = Annotated[
+    UserMessage | AssistantMessage | ToolCall | ToolResult | TasksUpdated | Notice | Compacted | TurnFinished,
+    Field(discriminator="type"),
+]
+_EVENTS: TypeAdapter[AnyEvent] = TypeAdapter(AnyEvent)
+
+
+def parse_event(data: str) -> AnyEvent:
+    return _EVENTS.validate_json(data)
+
+
+DeltaType = Literal["text_delta", "thinking_delta", "output_delta", "status"]
+
+
+class Delta(_Frozen):
+    """Live, and never stored. Its text adds to a draft, which a later stored event replaces.
+
+    An agent's next `assistant_message` replaces its text and thinking, and a `tool_result` replaces that
+    call's output. A `status` (retrying, loading a model) is shown in place of the text and thinking so far,
+    which are void. A new connection is sent every draft from its start.
+    """
+
+    type: DeltaType
+    session_id: str
+    agent_id: str | None = None
+    call_id: str | None = None
+    text: Text

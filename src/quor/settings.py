@@ -1,0 +1,52 @@
+"""Every setting, each read from an environment variable that starts with QUOR_."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from quor.errors import QuorError
+from quor.models import ModelSettings
+from quor.sandbox import Limits, parse_size
+
+Size = Annotated[int, BeforeValidator(lambda value: parse_size(str(value))), Field(gt=0)]
+
+
+class Settings(ModelSettings):
+    max_steps: int = Field(default=300, gt=0, description="Replies from the model in one turn.")
+    max_tokens: int = Field(
+        default=30_000_000, gt=0, description="Tokens read and written in one turn, cached ones included."
+    )
+    max_cost: float = Field(
+        default=10, gt=0, description="US dollars for one turn, where the model's price is known."
+    )
+
+    sandbox_time: float = Field(default=Limits.time, description="The longest time-out of a command, in s.")
+    sandbox_cpu_time: float = Field(default=Limits.cpu_time, description="Processor seconds for a sandbox.")
+    sandbox_cores: float | None = Field(default=None, description="Cores that a sandbox may keep busy.")
+    sandbox_memory: Size = Field(default=Limits.memory, description="Memory for a sandbox.")
+    sandbox_processes: int = Field(
+        default=Limits.processes, description="Processes and threads in a sandbox."
+    )
+    sandbox_disk: Size = Field(default=Limits.disk, description="Disk for a workspace.")
+    sandbox_output: Size = Field(default=Limits.output, description="How much one command may print.")
+
+    def sandbox_limits(self) -> Limits:
+        return Limits(
+            time=self.sandbox_time,
+            cpu_time=self.sandbox_cpu_time,
+            cores=self.sandbox_cores,
+            memory=self.sandbox_memory,
+            processes=self.sandbox_processes,
+            disk=self.sandbox_disk,
+            output=self.sandbox_output,
+        )
+
+
+def load_settings(**overrides: object) -> Settings:
+    """The environment's settings, with those overrides that are not None."""
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})  # type: ignore[arg-type]
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ")
+        raise QuorError(f"QUOR_{str(first['loc'][0]).upper()} is not valid: {reason}.") from None
