@@ -17,9 +17,10 @@ from quor.errors import QuorError
 from quor.events import EventLog, Record
 from quor.models import choose_model, open_model
 from quor.runtime import open_runtime
-from quor.sandbox import OUTPUTS, Inputs, copy_out, prepare_destination
+from quor.sandbox import OUTPUTS, Export, Inputs, copy_out, prepare_destination
 from quor.sessions import Turn
 from quor.settings import Settings, load_settings
+from quor.workspaces import Workspace
 
 
 @click.command("run")
@@ -83,13 +84,21 @@ async def _run(
                         await turn.begin(goal, attachments)
                         ending = await turn.run(model, runtime.budget)
                 finally:
-                    export = await copy_out(await workspace.sandbox(), OUTPUTS, out) if out else None
+                    export = await _export(workspace, out, session.id) if out else None
     view.conclude(ending, export)
     if export:
         report_skipped(export)
     if ending.reason:
         complain(ending.reason)
     return 0 if ending.status == "completed" else 1
+
+
+async def _export(workspace: Workspace, out: Path, session_id: str) -> Export:
+    sandbox = await workspace.sandbox()
+    try:
+        return await copy_out(sandbox, OUTPUTS, out)
+    except QuorError as error:
+        raise QuorError(f"{error} The files are kept: quor sessions export {session_id} --out DIR") from None
 
 
 @asynccontextmanager

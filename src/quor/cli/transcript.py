@@ -138,7 +138,7 @@ class Transcript:
                 if event.call_id != self._latest_call:
                     self._print(f"↳ {label.splitlines()[0]}", "dim cyan")
                 self._latest_call = None
-                lines = _excerpt(event.text, 1 if event.name == "read_file" and event.status == "ok" else 14)
+                lines = _excerpt(event.text.partition("\n")[0] if event.image_type else event.text, 14)
                 style = "dim" if event.status == "ok" else "red"
                 self._print("\n".join(f"  {line}" for line in lines.split("\n")), style)
             case events.Notice():

@@ -50,6 +50,10 @@ def _definition(tool: type[Tool]) -> ToolDefinition:
         tool.model_json_schema(schema_generator=GenerateToolJsonSchema)
     ).walk()
     schema = {key: value for key, value in schema.items() if key not in ("title", "description")}
+    for argument in schema["properties"].values():  # to a model, "or null" is only more to read
+        if "anyOf" in argument:
+            argument.update(argument.pop("anyOf")[0])
+            del argument["default"]
     description = " ".join(inspect.cleandoc(tool.__doc__ or "").split())
     return ToolDefinition(
         name=tool.name, description=description, parameters_json_schema=schema, strict=False

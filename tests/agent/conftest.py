@@ -1,0 +1,60 @@
+from contextlib import AsyncExitStack, aclosing
+
+import pytest
+
+from quor.agent import History
+from quor.models import choose_model, open_model
+from quor.runtime import open_runtime
+from quor.sessions import Turn
+from quor.settings import load_settings
+from tests.fakes.model import call, say
+
+
+class Job:
+    """One session in this process, with the real database and sandbox and a scripted model."""
+
+    def __init__(self, model, stack):
+        self.model = model
+        self._stack = stack
+        self.runtime = None
+
+    async def open(self, **settings):
+        self.runtime = await self._stack.enter_async_context(open_runtime(load_settings(**settings)))
+        self.session = await self.runtime.sessions.create(None)
+        self.workspace = self.runtime.workspaces.get(self.session.workspace_id)
+        return self
+
+    async def turn(self, *steps, text="Do the job", attachments=()):
+        """Plays the steps, and returns the turn's events."""
+        runtime = self.runtime or (await self.open()).runtime
+        self.model.script(*steps)
+        earlier = await runtime.log.read(self.session.id)
+        model = await open_model(await choose_model(runtime.settings), print)
+        async with aclosing(model), runtime.leases.hold(self.session.id) as journal:
+            turn = Turn(self.session, journal, History(earlier), self.workspace)
+            await turn.begin(text, attachments)
+            self.ending = await turn.run(model, runtime.budget)
+        return (await runtime.log.read(self.session.id))[len(earlier) :]
+
+    async def results(self, *steps):
+        events = await self.turn(*steps, say("Done."))
+        assert self.ending.status == "completed", self.ending.reason
+        return [event for event in events if event.type == "tool_result"]
+
+    async def use(self, tool, /, **arguments):
+        (result,) = await self.results(call(tool, **arguments))
+        return result
+
+    async def files(self):
+        if not self.runtime:
+            await self.open()
+        return (await self.workspace.sandbox()).files
+
+    def last_told(self, request=-1):
+        return self.model.requests[request]["messages"][-1]["content"]
+
+
+@pytest.fixture
+async def job(model):
+    async with AsyncExitStack() as stack:
+        yield Job(model, stack)
