@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import select
 import signal
 import sys
 import threading
@@ -91,19 +92,27 @@ async def _execute(arguments: tuple[str, ...], limits: Limits, inputs: Inputs, o
         finally:
             if out and sandbox.running:
                 report_skipped(await copy_out(sandbox, OUTPUTS, out))
+            elif out:
+                complain(f"Nothing was copied to {out}, because the files ended with the sandbox.")
         return TIMED_OUT if result.limit == "time" else result.status
 
 
 async def _stdin() -> AsyncIterator[bytes]:
-    while sys.stdin and (chunk := await _aside(lambda: os.read(0, 256 * 1024))):
+    def read() -> bytes:
+        select.select([0], [], [])  # the caller may have left it non-blocking, as Node does
+        return os.read(0, 256 * 1024)
+
+    while sys.stdin and (chunk := await _aside(read)):
         yield chunk
 
 
 async def _pass_on(channel: str, data: bytes) -> None:
     def write() -> None:
+        descriptor = 1 if channel == "stdout" else 2
         view = memoryview(data)
         while view:
-            view = view[os.write(1 if channel == "stdout" else 2, view) :]
+            select.select([], [descriptor], [])
+            view = view[os.write(descriptor, view) :]
 
     await _aside(write)
 

@@ -74,7 +74,6 @@ def _processes() -> list[int]:
 async def run(stream: Stream, request: wire.Fields) -> bytes:
     """Ends when the command's own process does; what it left in the background lives on."""
     command = _Command(stream.number)
-    stream.on_note = lambda note: command.kill()
     os.chdir(os.path.join(WORKSPACE, request.text("cwd")))
     stdin, stdout = os.pipe(), os.pipe()
     stderr = stdout if "merge" in request else os.pipe()
@@ -92,6 +91,7 @@ async def run(stream: Stream, request: wire.Fields) -> bytes:
     for descriptor in {stdin[0], stdout[1], stderr[1]}:
         os.close(descriptor)
     pumps = [Task(_feed(stream, stdin[1])), *(Task(_forward(stream, *pipe)) for pipe in outputs.items())]
+    pumps.append(Task(_kill_when_told(stream, command)))
     try:
         while command.status is None:
             await command.exited
@@ -108,6 +108,12 @@ async def run(stream: Stream, request: wire.Fields) -> bytes:
             pump.cancel()
         for pipe in outputs:
             Task(_discard(pipe))
+
+
+async def _kill_when_told(stream: Stream, command: _Command) -> None:
+    while "kill" not in await stream.note():
+        pass
+    command.kill()
 
 
 def _spawn(request: wire.Fields, mark: int, descriptors: tuple[int, int, int]) -> int:

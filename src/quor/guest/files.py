@@ -72,7 +72,7 @@ async def make(stream: Stream, request: wire.Fields) -> bytes:
 
 
 async def scan(stream: Stream, request: wire.Fields) -> bytes:
-    """Sends "mode size mtime path" and a NUL for each entry, sorted by name. Follows no link beneath."""
+    """Sends "mode size mtime path" and a NUL for each entry, folder by folder. Follows no link."""
     root = _path(request)
     folders = [""]
     batch = bytearray()
@@ -82,7 +82,7 @@ async def scan(stream: Stream, request: wire.Fields) -> bytes:
             path = folder + name
             try:
                 status = os.lstat(f"{root}/{path}")
-            except FileNotFoundError:
+            except (FileNotFoundError, PermissionError):
                 continue
             batch += os.fsencode(f"{status.st_mode} {status.st_size} {max(0, status.st_mtime_ns)} {path}\0")
             if stat.S_ISDIR(status.st_mode) and "recursive" in request:
@@ -97,7 +97,7 @@ async def scan(stream: Stream, request: wire.Fields) -> bytes:
 def _names(root: str, folder: str) -> list[str]:
     try:
         return os.listdir(f"{root}/{folder}")
-    except FileNotFoundError:
+    except (FileNotFoundError, PermissionError):
         if folder:
-            return []  # a running command removed it during the walk
+            return []  # removed during the walk, or locked, which its own entry shows
         raise

@@ -27,9 +27,9 @@ def _transmit(data: bytes) -> None:
 class Stream:
     def __init__(self, multiplexer: wire.Multiplexer, number: int) -> None:
         self.number = number
-        self.on_note: Callable[[wire.Fields], None] = lambda note: None
         self._multiplexer = multiplexer
         self._received: list[bytes] = []
+        self._notes: list[bytes] = []
         self._ended = False
         self._changed = Gate()
 
@@ -42,6 +42,12 @@ class Stream:
         payload = self._received.pop(0)
         _transmit(self._multiplexer.consumed(self.number, payload))
         return payload
+
+    async def note(self) -> wire.Fields:
+        """The next note from the host, even one that arrived before the operation began."""
+        while not self._notes:
+            await self._changed
+        return wire.Fields(self._notes.pop(0))
 
     async def room(self) -> int:
         """Waits until the host will take bytes, and says how many `put` may send."""
@@ -65,7 +71,7 @@ class Stream:
         elif kind == wire.END:
             self._ended = True
         elif kind == wire.NOTE:
-            self.on_note(wire.Fields(payload))
+            self._notes.append(payload)
         self._changed.open()
 
 

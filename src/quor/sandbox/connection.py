@@ -41,6 +41,7 @@ class Stream:
             await self._connection.drained.wait()
             if self.outcome is not None:
                 return
+            self._connection.raise_if_failed()
             if room := multiplexer.room(self._number):
                 self._connection.transmit(multiplexer.send(self._number, data[sent : sent + room]))
                 sent += room

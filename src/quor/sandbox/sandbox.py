@@ -104,7 +104,7 @@ class Sandbox:
 
     async def usage(self) -> Usage:
         self._require_running()
-        return await self._watchdog.check()
+        return await self._watchdog.check(thorough=True)
 
     async def run(
         self,
@@ -133,7 +133,7 @@ class Sandbox:
             kept[channel] += data
 
         arguments = await self._arguments(command)
-        variables = [f"{name}={value}" for name, value in (env or {}).items()]
+        variables = _variables(env or {})
         started = time.monotonic()
         with self._watchdog.watching() as reached:
             try:
@@ -142,7 +142,7 @@ class Sandbox:
                 ) as stream:
                     limit = await self._exchange(stream, stdin, on_output or keep, limits)
                     status = await self._status(stream, cwd)
-                await self._watchdog.check()
+                await self._watchdog.check(thorough=status != 0)
             except SandboxError:
                 if not self.running:
                     await self.stop()  # its last measurements may name a limit as the cause
@@ -164,7 +164,7 @@ class Sandbox:
             if not command or not command[0]:
                 raise SandboxError("The command is empty; name a program to run.")
             return list(command)
-        script = os.fsencode(command)
+        script = command.encode(errors="surrogatepass")
         if len(script) <= _MAX_INLINE_SCRIPT:
             return ["bash", "-c", command]
         path = f"/tmp/script-{os.urandom(4).hex()}.sh"
@@ -211,6 +211,13 @@ class Sandbox:
         )
         self._connection.fail(failure := LimitExceeded(limit, message))
         raise failure
+
+
+def _variables(env: Mapping[str, str]) -> list[str]:
+    for name in env:
+        if not name or "=" in name:
+            raise SandboxError(f"{name!r} cannot name an environment variable; use letters, digits and _.")
+    return [f"{name}={value}" for name, value in env.items()]
 
 
 async def _feed(stream: Stream, stdin: bytes | AsyncIterable[bytes]) -> None:

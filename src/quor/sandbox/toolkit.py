@@ -61,6 +61,10 @@ async def ensure_toolkit() -> Toolkit:
     return toolkit
 
 
+def toolkit_is_built() -> bool:
+    return _locate(cache_folder()).folder.exists()
+
+
 def main() -> None:
     """For scripts/setup: builds what is missing, and prints the toolkit's folder."""
     try:

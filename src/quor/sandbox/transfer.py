@@ -18,6 +18,7 @@ from quor.sandbox.limits import format_size
 from quor.sandbox.sandbox import Sandbox
 
 MAX_EXPORTED_FILES = 100_000
+_NEEDED = {"file": 0o400, "folder": 0o500}  # permissions, for the guest to read it
 
 
 def check_source(source: Path) -> None:
@@ -105,6 +106,7 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
     if len(entries) > MAX_EXPORTED_FILES:
         raise SandboxError(f"{source} holds more than {MAX_EXPORTED_FILES:,} files. Pack them in an archive.")
     export = Export()
+    locked = []
     allowance = sandbox.limits.disk
     prepare_destination(destination)
     try:
@@ -114,6 +116,8 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
                 continue
             if _is_git(name) or entry.kind not in ("file", "folder"):
                 export.skipped.append(entry.path)
+            elif entry.mode & _NEEDED[entry.kind] != _NEEDED[entry.kind]:
+                locked.append(entry.path)
             elif entry.kind == "folder":
                 with _beneath(destination, [*folders, name]):
                     pass
@@ -128,6 +132,11 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
         raise QuorError(
             f"{place} could not be written: {reason}. Make room, or name another folder."
         ) from None
+    if locked:
+        raise SandboxError(
+            f"All of {source} was copied but {len(locked)} unreadable, such as {locked[0]!a}. "
+            f"Run `chmod -R u+rX {source}` in the sandbox."
+        )
     return export
 
 

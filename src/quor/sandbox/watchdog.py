@@ -31,11 +31,13 @@ class Watchdog:
         finally:
             del self._watchers[key]
 
-    async def check(self) -> Usage:
+    async def check(self, *, thorough: bool = False) -> Usage:
         if self._connection.failure:
             return self._usage
         with suppress(ProcessLookupError):  # the guest has just died; `supervise` deals with that
-            self._usage = await self._instance.sample()
+            self._usage = await self._instance.sample(thorough)
+        if self._connection.failure:  # it may have been cleared away while its storage was being walked
+            return self._usage
         self._report(self._instance.limits_reached())
         if self._usage.cpu_time > self._limits.cpu_time:
             self._report(["cpu"])

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -19,9 +20,10 @@ from quor.sandbox.backends.processes import ProcessTable
 from quor.sandbox.backends.storage import Storage, open_storage
 from quor.sandbox.errors import StartError
 from quor.sandbox.limits import Limit, Limits, Usage
-from quor.sandbox.toolkit import Toolkit, ensure_toolkit
+from quor.sandbox.toolkit import Toolkit, ensure_toolkit, toolkit_is_built
 
 _USER_INSIDE = 1000  # what an ordinary user's id looks like inside
+_EXIT_PATIENCE = 5  # seconds for a guest that never answered to notice that its stream has ended
 _JOIN_CGROUPS = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
 
 
@@ -32,10 +34,24 @@ async def launch(limits: Limits, storage: Path | None) -> Instance:
     if not program:
         raise StartError(diagnosis.MISSING)
     try:
+        if not toolkit_is_built():
+            await asyncio.to_thread(_try_namespaces, program)  # before a download that would be in vain
         toolkit = await ensure_toolkit()
         return _Bubblewrap(program, toolkit, await open_storage(storage) if storage else None, limits)
     except OSError as error:
         raise StartError(f"The sandbox could not start: {error}. Free some disk or mend that path.") from None
+
+
+def _try_namespaces(program: str) -> None:
+    options, _ = _privileges(_USER_INSIDE, None)
+    command = [program, *options, "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise StartError(diagnosis.explain(_one_line(done.stderr)))
+
+
+def _one_line(complaint: bytes) -> str:
+    return " ".join(complaint.decode(errors="replace").split())
 
 
 def _privileges(user: int, storage: Storage | None) -> tuple[list[str], list[str]]:
@@ -79,7 +95,7 @@ class _Bubblewrap:
         storage = self._storage
         user = (storage.user if storage else new_user_id()) if is_host_root() else _USER_INSIDE
         options, drop = _privileges(user, storage)
-        with ExitStack() as closing:
+        with ExitStack() as closing, ExitStack() as on_failure:
             passed: list[int] = []
 
             def pass_on(content: bytes) -> str:
@@ -98,11 +114,13 @@ class _Bubblewrap:
             for name, value in {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", **toolkit.environment}.items():
                 options += ["--setenv", name, value]
             self._info = os.memfd_create("quor")
+            on_failure.callback(os.close, self._info)
             command = [program, *options, "--info-fd", str(self._info), "--", *drop, *toolkit.guest_command]
             if self._cgroup:
                 command = ["/bin/sh", "-c", _JOIN_CGROUPS, "sh", *self._cgroup.entrances(), "--", *command]
             self.stream, theirs = socket.socketpair()
             closing.enter_context(theirs)
+            on_failure.enter_context(self.stream)
             # Not from a worker thread: the death signal comes when the parent *thread* ends.
             self._process = subprocess.Popen(
                 command,
@@ -114,20 +132,22 @@ class _Bubblewrap:
                 cwd="/",
                 start_new_session=True,
             )
+            on_failure.pop_all()
 
     def attach(self) -> None:
         guest = json.loads(os.pread(self._info, 4096, 0))["child-pid"]
-        self._root = os.open(f"/proc/{guest}/root", os.O_PATH)
-        self._table = ProcessTable(self._root)
+        root = os.open(f"/proc/{guest}/root", os.O_PATH)
+        self._table = ProcessTable(root)
         tmpfs = layout.tmpfs_folders(self._storage)
-        self._disk = DiskMeter(self._root, tmpfs, self._storage, self._table, self._limits.disk)
+        self._disk = DiskMeter(root, tmpfs, self._storage, self._table, self._limits.disk)
+        self._root = root
 
-    async def sample(self) -> Usage:
+    async def sample(self, thorough: bool) -> Usage:
         if self._cgroup:
             cpu_time, memory, count = self._cgroup.cpu_time(), self._cgroup.memory(), self._cgroup.processes()
         else:
             cpu_time, memory, count = self._police()
-        disk = await self._disk.measure(cpu_time)
+        disk = await self._disk.measure(cpu_time, thorough)
         if self._disk.outgrown(disk):
             self._reached.append("disk")
             if self._root is not None and (self._storage or disk > self._limits.disk):
@@ -159,9 +179,7 @@ class _Bubblewrap:
     async def stop(self) -> None:
         self.stream.close()
         exit_notice = os.pidfd_open(self._process.pid)
-        if self._root is None:
-            self._process.kill()
-        else:
+        if self._root is not None:
             self._table.kill_guest()  # bubblewrap then ends after the last process inside, not before
             self._disk.close()
             os.close(self._root)
@@ -169,20 +187,27 @@ class _Bubblewrap:
         loop = asyncio.get_running_loop()
         exited = asyncio.Event()
         loop.add_reader(exit_notice, exited.set)
+        # Killed at once, a bubblewrap that is still setting up would leave its child waiting for ever.
+        last_resort = loop.call_later(_EXIT_PATIENCE, os.killpg, self._process.pid, signal.SIGKILL)
         try:
             await exited.wait()
         finally:
+            last_resort.cancel()
             loop.remove_reader(exit_notice)
             os.close(exit_notice)
             self._clear_away()
 
     def _clear_away(self) -> None:
-        self._process.wait()
+        try:
+            self._process.wait(_EXIT_PATIENCE)  # it has ended already, unless `stop` was cancelled
+        except subprocess.TimeoutExpired:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
         os.close(self._info)
         assert self._process.stderr
         with self._process.stderr as errors:
             os.set_blocking(errors.fileno(), False)
-            self._complaint = " ".join((errors.read(2000) or b"").decode(errors="replace").split())
+            self._complaint = _one_line(errors.read(2000) or b"")
         if self._cgroup:
             self._cgroup.remove()
 

@@ -8,7 +8,9 @@ from quor.sandbox.backends.processes import ProcessTable
 from quor.sandbox.backends.storage import Storage
 from quor.sandbox.limits import MB
 
-_STALE_AFTER = 10  # seconds
+_REST = 20  # times as long as the last walk took
+_SHORTEST_REST, _LONGEST_REST, _QUICK_WALK = 0.5, 10, 0.1  # seconds
+_INODE_SIZE = 1024  # a tmpfs does not count what an empty file costs the kernel
 
 
 class DiskMeter:
@@ -28,15 +30,19 @@ class DiskMeter:
         self._most_free = storage.free_space() if storage else 0
         self._walked_at = time.monotonic() if storage and storage.new else None
         self._cpu_time_at_walk = 0.0
+        self._walk_took = 0.0
         self._lowest_excess: int | None = None
         self.in_memory = 0
 
-    async def measure(self, cpu_time: float) -> int:
+    async def measure(self, cpu_time: float, thorough: bool) -> int:
         mounts = [os.statvfs(descriptor) for descriptor in self._tmpfs]
-        self.in_memory = sum((mount.f_blocks - mount.f_bfree) * mount.f_frsize for mount in mounts)
+        self.in_memory = sum(
+            (mount.f_blocks - mount.f_bfree) * mount.f_frsize + (mount.f_files - mount.f_ffree) * _INODE_SIZE
+            for mount in mounts
+        )
         if self._storage:
             async with self._lock:
-                await self._refresh(self._storage, cpu_time)
+                await self._refresh(self._storage, cpu_time, thorough)
         return self.in_memory + self._stored
 
     def outgrown(self, used: int) -> bool:
@@ -52,15 +58,18 @@ class DiskMeter:
         for descriptor in self._tmpfs:
             os.close(descriptor)
 
-    async def _refresh(self, storage: Storage, cpu_time: float) -> None:
+    async def _refresh(self, storage: Storage, cpu_time: float, thorough: bool) -> None:
         free = storage.free_space()
         self._most_free = max(self._most_free, free)
         headroom = self._limit - self._stored - self.in_memory
         worked = cpu_time > self._cpu_time_at_walk
+        began = time.monotonic()
+        rest = min(max(self._walk_took * _REST, _SHORTEST_REST), _LONGEST_REST)
         if not (
             self._walked_at is None
+            or (thorough and self._walk_took < _QUICK_WALK)
             or self._most_free - free >= max(headroom, MB)
-            or (worked and (headroom <= 0 or time.monotonic() - self._walked_at > _STALE_AFTER))
+            or (worked and (headroom <= 0 or began - self._walked_at > rest))
         ):
             return
         hidden = self._table.deleted_open_bytes(storage.folder.stat().st_dev)
@@ -68,3 +77,4 @@ class DiskMeter:
         if self._walked_at is None and self._stored >= self._limit:
             self._lowest_excess = self._stored  # it began over the limit, and must be able to clear up
         self._most_free, self._walked_at, self._cpu_time_at_walk = free, time.monotonic(), cpu_time
+        self._walk_took = self._walked_at - began

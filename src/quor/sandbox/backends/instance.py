@@ -17,9 +17,10 @@ class Instance(Protocol):
     def attach(self) -> None:
         """Called once, when the guest has first answered, and before any sample."""
 
-    async def sample(self) -> Usage:
+    async def sample(self, thorough: bool) -> Usage:
         """Measures, and kills processes over a limit that the kernel does not hold them to.
 
+        `thorough` asks for a fresh figure for storage, unless that would take long.
         Raises `ProcessLookupError` once the guest is dead.
         """
 

@@ -37,6 +37,9 @@ def made_up_files(user: int) -> dict[str, str]:
 
 def mounts(toolkit: Toolkit, storage: Storage | None, disk: int) -> list[str]:
     arguments = ["--proc", "/proc", "--dev", "/dev"]
+    # Commands share the guest's user, and could otherwise rewrite it so that it outlives its parent.
+    for path in ("/proc/1/mem", "/proc/1/task/1/mem"):
+        arguments += ["--ro-bind", "/dev/null", path]
     for folder in ("/etc", "/opt", "/home", "/var", "/var/cache"):
         arguments += ["--perms", "0755", "--dir", folder]
     shown = {"/usr": Path("/usr"), TOOLKIT: toolkit.folder, GUEST: toolkit.guest}

@@ -55,7 +55,7 @@ DENIED = {
 }
 # These answer "no such call", on which libc and libuv use older ones. A filter cannot read clone3's flags.
 ABSENT = {"io_uring_setup": 425, "io_uring_enter": 426, "io_uring_register": 427, "clone3": 435}
-_CLONE, _IOCTL, _SOCKET = (56, 220), (16, 29), (41, 198)
+_CLONE, _IOCTL, _SOCKET, _FALLOCATE = (56, 220), (16, 29), (41, 198), (285, 47)
 
 _NEW_NAMESPACES = 0x7E020000
 _TERMINAL_INJECTION = (0x5412, 0x541C)  # TIOCSTI, TIOCLINUX
@@ -88,6 +88,8 @@ def program() -> bytes:
         steps += _when(_IF_EQUAL, numbers[column], _refuse())
     for number in ABSENT.values():
         steps += _when(_IF_EQUAL, number, _refuse(errno.ENOSYS))
+    # One such call could take a whole disk between two samples. libc then writes the blocks itself.
+    steps += _when(_IF_EQUAL, _FALLOCATE[column], _refuse(errno.EOPNOTSUPP))
     clone = _when(_IF_ANY_BIT, _NEW_NAMESPACES, _refuse())
     ioctl = [step for request in _TERMINAL_INJECTION for step in _when(_IF_EQUAL, request, _refuse())]
     families = [step for family in _FAMILIES for step in _when(_IF_EQUAL, family, _ALLOW)]

@@ -1,0 +1,37 @@
+"""Says by what means limits are held here, and runs into each of them."""
+
+from quor.doctor.finding import Finding
+from quor.sandbox import Limit, Limits, Sandbox
+
+_MB = 1 << 20
+_SMALL = Limits(time=30, memory=64 * _MB, processes=8, disk=4 * _MB, output=_MB)
+# Each asks for a bounded amount, so that a limit that does not hold does no harm.
+_EXCESSES: dict[Limit, str] = {
+    "time": "sleep 5",
+    "output": "head -c 2M /dev/zero",
+    "memory": "python -c 'import time; held = b\"x\" * (128 << 20); time.sleep(5)'",
+    "processes": "exec sh -c 'for each in $(seq 16); do sleep 5 & done'",
+    "disk": "head -c 8M /dev/zero > large",
+}
+
+
+def means(sandbox: Sandbox) -> Finding:
+    if sandbox.enforcement.startswith("cgroup"):
+        return Finding("enforcement", "ok", sandbox.enforcement)
+    return Finding(
+        "enforcement",
+        "warning",
+        f"{sandbox.enforcement}: memory may overshoot its limit for a moment, and --cores has no effect",
+        "Give Quor a cgroup of its own: `systemd-run --user --scope -p Delegate=yes ./quor …`, "
+        "or Delegate=yes in its service.",
+    )
+
+
+async def hold() -> Finding:
+    for limit, command in _EXCESSES.items():
+        async with Sandbox(_SMALL) as sandbox:
+            result = await sandbox.run(command, timeout=0.1 if limit == "time" else None)
+        if result.limit != limit:
+            fix = "Run nothing untrusted here, and report this with the output of `uname -a`."
+            return Finding("limits", "failed", f"`{command}` was not stopped by the {limit} limit", fix)
+    return Finding("limits", "ok", f"stopped an excess of each: {', '.join(_EXCESSES)}")
