@@ -72,7 +72,8 @@ def command(
         inputs = Inputs(attach, repo)
         if out:
             prepare_destination(out)
-        sys.exit(run_until_signalled(_execute(arguments, limits, inputs, out)))
+        # Nothing is buffered, and taking the interpreter apart would add a tenth to a short command.
+        os._exit(run_until_signalled(_execute(arguments, limits, inputs, out)))
     except BrokenPipeError:
         sys.exit(128 + signal.SIGPIPE)
     except QuorError as error:

@@ -1,0 +1,68 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+EXEC = [sys.executable, "-m", "quor", "exec"]
+
+
+def test_streams_and_status_pass_through(quor):
+    data = bytes(range(256)) * 20_000
+    done = quor("exec", "--", "sh", "-c", "cat; echo err >&2; exit 7", stdin=data)
+    assert (done.returncode, done.stdout, done.stderr) == (7, data, b"err\n")
+
+
+def test_a_time_out_is_124_and_keeps_the_outputs(quor, tmp_path):
+    (tmp_path / "a.txt").write_text("hello")
+    script = "cp attachments/a.txt outputs; sleep 99"
+    done = quor("exec", "--attach", "a.txt", "--out", "out", "--timeout", 2, "--", "sh", "-c", script)
+    assert (done.returncode, done.stderr) == (
+        124,
+        "quor: Reached the time limit of 2 s. Raise it with --timeout.\n",
+    )
+    assert (tmp_path / "out/a.txt").read_text() == "hello"
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "script"),
+    [
+        ("--memory", "64M", "python -c 'import time; held = b\"x\" * (200 << 20); time.sleep(30)'"),
+        ("--processes", 5, "for n in $(seq 20); do sleep 30 & done"),
+        ("--disk", "2M", "head -c 9M /dev/zero > a"),
+    ],
+)
+def test_a_limit_names_its_option(quor, option, value, script):
+    done = quor("exec", option, value, "--", "sh", "-c", script)
+    assert done.returncode != 0
+    assert done.stderr.endswith(f"Raise it with {option}.\n")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "reason"),
+    [
+        ("--attach", "nowhere", "does not exist"),
+        ("--memory", 256, "give it a unit"),
+        ("--out", "/dev/null/a", "folder"),
+    ],
+)
+def test_a_slip_gets_one_line_and_runs_nothing(quor, option, value, reason):
+    done = quor("exec", option, value, "--", "echo", "ran")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (125, "", 1)
+    assert reason in done.stderr
+
+
+def test_ctrl_c_keeps_the_outputs(tmp_path):
+    command = [*EXEC, "--out", tmp_path, "--", "sh", "-c", "touch outputs/kept; echo; sleep 99"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    assert (tmp_path / "kept").exists()
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*EXEC, "--", "yes"], **pipes) as process:
+        process.stdout.close()
+        assert (process.wait(), process.stderr.read()) == (141, b"")

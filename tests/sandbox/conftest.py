@@ -1,0 +1,26 @@
+import pytest
+
+from quor.sandbox import Sandbox, delete_storage
+from quor.sandbox.backends import cgroups
+
+
+@pytest.fixture
+async def storage(tmp_path):
+    yield tmp_path / "storage"
+    await delete_storage(tmp_path / "storage")
+
+
+@pytest.fixture(params=["throwaway", "stored"])
+def place(request, storage):
+    return storage if request.param == "stored" else None
+
+
+@pytest.fixture(params=["cgroup", "watchdog"])
+async def means(request, monkeypatch):
+    if request.param == "watchdog":
+        monkeypatch.setattr(cgroups, "create", lambda limits: None)
+    async with Sandbox() as sandbox:
+        if request.param == "cgroup" and "cgroup" not in sandbox.enforcement:
+            pytest.skip("this user may not create control groups")
+        assert request.param in sandbox.enforcement
+    return request.param
