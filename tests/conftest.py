@@ -7,6 +7,7 @@ import pytest
 
 from quor.sandbox import Sandbox
 from tests.fakes.model import ScriptedModel
+from tests.serving import Server
 
 _OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
 
@@ -45,3 +46,10 @@ def quor(tmp_path):
         return subprocess.run(command, input=stdin, text=text, capture_output=True, cwd=tmp_path, **options)
 
     return run
+
+
+@pytest.fixture
+def server(quor_home):
+    """Not yet started, so that a test can choose its settings."""
+    with Server() as server:
+        yield server

@@ -1,32 +1,38 @@
-"""Builds a deployment's parts and connects them. Commands start here."""
+"""Builds a deployment's parts and connects them. The server and the commands both start here."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from quor.accounts import Tokens, Users
 from quor.agent import Budget
+from quor.catalogue import Catalogue
 from quor.errors import QuorError
 from quor.events import EventLog
 from quor.folders import data_folder
-from quor.sessions import Leases, Sessions
+from quor.sessions import Attachments, Leases, Queue, Sessions, UploadLimits, Worker
 from quor.settings import Settings
-from quor.store import Database
+from quor.store import Database, Vault
 from quor.workspaces import Workspaces
 
 
 @dataclass(frozen=True)
 class Runtime:
     settings: Settings
+    users: Users
+    tokens: Tokens
+    catalogue: Catalogue
     log: EventLog
     sessions: Sessions
-    leases: Leases
-    workspaces: Workspaces
-    budget: Budget
+    queue: Queue
+    attachments: Attachments
+    worker: Worker
 
 
 @asynccontextmanager
-async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
+async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIterator[Runtime]:
+    """When `serving`, it takes on every session's turns; otherwise only those that the caller holds."""
     home = data_folder()
     async with AsyncExitStack() as stack:
         try:
@@ -40,7 +46,34 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
                 f"{home} cannot be used: {error.strerror}. Mend that, or set QUOR_HOME."
             ) from None
         stack.callback(leases.close)
-        workspaces = Workspaces(home / "workspaces", settings.sandbox_limits())
+        catalogue = Catalogue(database, Vault(home / "secret.keys"), settings)
+        stack.push_async_callback(catalogue.close)
+        workspaces = Workspaces(database, home, settings.sandbox_limits())
         stack.push_async_callback(workspaces.close)
         budget = Budget(settings.max_steps, settings.max_tokens, settings.max_cost)
-        yield Runtime(settings, log, Sessions(database), leases, workspaces, budget)
+        worker = Worker(database, log, leases, workspaces, catalogue, budget)
+        await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
+        await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
+        stack.push_async_callback(worker.drain, settings.drain_seconds)
+        uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
+        yield Runtime(
+            settings=settings,
+            users=Users(database),
+            tokens=Tokens(database),
+            catalogue=catalogue,
+            log=log,
+            sessions=Sessions(database),
+            queue=Queue(database),
+            attachments=Attachments(database, uploads),
+            worker=worker,
+        )
+
+
+@asynccontextmanager
+async def _running(work: Coroutine[None, None, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

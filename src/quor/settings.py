@@ -1,14 +1,20 @@
 """Every setting, each read from an environment variable that starts with QUOR_."""
 
+import os
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, HttpUrl, ValidationError
 
 from quor.errors import QuorError
 from quor.models import ModelSettings
 from quor.sandbox import Limits, parse_size
 
 Size = Annotated[int, BeforeValidator(lambda value: parse_size(str(value))), Field(gt=0)]
+MB = 1 << 20
+
+
+def _memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 class Settings(ModelSettings):
@@ -29,6 +35,24 @@ class Settings(ModelSettings):
     )
     sandbox_disk: Size = Field(default=Limits.disk, description="Disk for a workspace.")
     sandbox_output: Size = Field(default=Limits.output, description="How much one command may print.")
+
+    sandbox_idle: float = Field(default=600, gt=0, description="Seconds until an unused sandbox is stopped.")
+
+    max_turns: int = Field(
+        default_factory=lambda: min(200, max(2, _memory() // (128 * MB))),
+        gt=0,
+        description="Turns at work at once; more wait in line. One for each 128 MB of memory, up to 200.",
+    )
+    drain_seconds: float = Field(default=20, ge=0, description="How long running commands get after SIGTERM.")
+    attachment_size: Size = Field(default=50 * MB, description="The largest file that can be uploaded.")
+    attachment_count: int = Field(default=20, ge=0, description="Uploads in one session.")
+    attachment_total: Size = Field(default=200 * MB, description="All the uploads of one session together.")
+    public_url: HttpUrl | None = Field(
+        default=None, description="The address that users type, when a proxy or a host name stands in front."
+    )
+    allowed_hosts: str = Field(
+        default="", description="Other host names that the server answers to, with commas between."
+    )
 
     def sandbox_limits(self) -> Limits:
         return Limits(

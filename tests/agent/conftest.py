@@ -1,11 +1,8 @@
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack
 
 import pytest
 
-from quor.agent import History
-from quor.models import choose_model, open_model
 from quor.runtime import open_runtime
-from quor.sessions import Turn
 from quor.settings import load_settings
 from tests.fakes.model import call, say
 
@@ -21,7 +18,7 @@ class Job:
     async def open(self, **settings):
         self.runtime = await self._stack.enter_async_context(open_runtime(load_settings(**settings)))
         self.session = await self.runtime.sessions.create(None)
-        self.workspace = self.runtime.workspaces.get(self.session.workspace_id)
+        self.workspace = self.runtime.worker.workspace(self.session)
         return self
 
     async def turn(self, *steps, text="Do the job", attachments=()):
@@ -29,11 +26,9 @@ class Job:
         runtime = self.runtime or (await self.open()).runtime
         self.model.script(*steps)
         earlier = await runtime.log.read(self.session.id)
-        model = await open_model(await choose_model(runtime.settings), print)
-        async with aclosing(model), runtime.leases.hold(self.session.id) as journal:
-            turn = Turn(self.session, journal, History(earlier), self.workspace)
+        async with runtime.worker.hold(self.session.id) as turn:
             await turn.begin(text, attachments)
-            self.ending = await turn.run(model, runtime.budget)
+            self.ending = await turn.run()
         return (await runtime.log.read(self.session.id))[len(earlier) :]
 
     async def results(self, *steps):

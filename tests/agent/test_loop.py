@@ -139,6 +139,7 @@ async def test_a_limit_ends_the_turn_by_name_and_the_next_turn_starts_afresh(job
 
 async def test_cost_is_limited_where_the_price_is_known(job, monkeypatch):
     with ScriptedResponses() as job.model:
+        job.model.name = "gpt-4o"
         monkeypatch.delenv("QUOR_BASE_URL")
         monkeypatch.setenv("OPENAI_BASE_URL", job.model.url)
         await job.open(max_cost=0.1, model="openai:gpt-4o", api_key="sk-test")
@@ -178,7 +179,7 @@ async def test_an_interruption_while_the_model_thinks_keeps_the_conversation_usa
     turn = asyncio.create_task(job.turn(hang("Let me")))
     while not job.model.requests:
         await asyncio.sleep(0.01)
-    turn.cancel()
+    await job.runtime.worker.interrupt(job.session.id)
     assert (await turn)[-1].status == "interrupted"
     await job.turn(say("Yes."), text="Still there?")
     assert job.ending.status == "completed"

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from quor.agent.tool import ToolError
 from quor.agent.tools.edit_file import replace_once
 from quor.agent.tools.read_file import read_lines
-from quor.agent.tools.tool import ToolError
 from tests.fakes.model import call
 
 seeded = settings(derandomize=True, database=None, deadline=None)

@@ -131,7 +131,7 @@ def test_what_the_sandbox_prints_cannot_drive_the_terminal(quor, model):
     ("arguments", "words"),
     [
         (["Go", "--attach", "nope.csv"], ["nope.csv does not exist"]),
-        (["Go", "--session", "abc"], ["no session abc", "quor sessions list"]),
+        (["Go", "--session", "abc"], ["no session abc", "list of sessions"]),
         (["Go", "--out", "/dev/null/x"], ["/dev/null/x cannot be a folder"]),
         (["  "], ["goal is empty"]),
     ],

@@ -6,6 +6,17 @@ from quor.agent.calls import close_open_calls
 from quor.agent.context import Agent
 from quor.agent.history import History
 from quor.agent.loop import work
-from quor.agent.tools import TOOLS
+from quor.agent.tool import AwaitingUser
+from quor.agent.tools import tools_for
 
-__all__ = ["TOOLS", "Agent", "Budget", "BudgetExceeded", "History", "brief", "close_open_calls", "work"]
+__all__ = [
+    "Agent",
+    "AwaitingUser",
+    "Budget",
+    "BudgetExceeded",
+    "History",
+    "brief",
+    "close_open_calls",
+    "tools_for",
+    "work",
+]

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from quor.agent.context import Agent
 from quor.agent.conversation import RequestedCall
 from quor.agent.history import History
-from quor.agent.tools.tool import Outcome, Tool, ToolError
+from quor.agent.tool import Outcome, Tool, ToolError
 from quor.events import Journal, ToolCall, ToolResult
 from quor.sandbox import LimitExceeded, SandboxError, SandboxStopped, StartError
 

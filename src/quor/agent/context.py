@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from quor.agent.budget import Budget
@@ -14,7 +15,9 @@ from quor.models import Model, Progress, Retry, TextDelta
 from quor.workspaces import Workspace
 
 if TYPE_CHECKING:
-    from quor.agent.tools.tool import Tool
+    from quor.agent.tool import Tool
+
+_PARALLEL_SUBAGENTS = 8
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Agent:
     tools: Sequence[type[Tool]]
     id: str | None = None
     """None for the main agent."""
+    subagent_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_PARALLEL_SUBAGENTS))
 
     @property
     def conversation(self) -> Conversation:

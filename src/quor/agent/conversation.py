@@ -23,6 +23,9 @@ from quor.events import (
     Compacted,
     Event,
     Notice,
+    QuestionAnswered,
+    QuestionAsked,
+    SubagentStarted,
     Task,
     TasksUpdated,
     ToolCall,
@@ -64,6 +67,10 @@ class Conversation:
         self.tasks: list[Task] = []
         self.steps: deque[Step] = deque(maxlen=12)
         """The latest steps of this turn."""
+        self.question: QuestionAsked | None = None
+        """One that the user has yet to answer."""
+        self.answers: dict[str, str] = {}
+        """The user's, by the id of the call that asked."""
 
     @property
     def open_calls(self) -> list[RequestedCall]:
@@ -79,6 +86,13 @@ class Conversation:
         match event:
             case UserMessage():
                 self.begin(event.seq, f"{event.text}\n\n{event.briefing}".strip())
+            case SubagentStarted():
+                self.begin(event.seq, event.prompt)
+            case QuestionAsked():
+                self.question = event
+            case QuestionAnswered():
+                self.question = None
+                self.answers[event.call_id] = f"{event.text}\n\n{event.briefing}".strip()
             case AssistantMessage():
                 self._add_reply(event)
             case ToolCall():
@@ -99,6 +113,7 @@ class Conversation:
 
     def begin(self, seq: int, request: str) -> None:
         self.request = request
+        self.question = None
         self.steps.clear()
         self._add(seq, ModelRequest([UserPromptPart(request)]))
 

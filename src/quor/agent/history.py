@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from quor.agent.conversation import Conversation
+from quor.agent.conversation import Conversation, RequestedCall
 from quor.events import AssistantMessage, Compacted, Event, Spend, TurnFinished, UserMessage
 
 
@@ -14,13 +14,18 @@ class History:
         """The message that began a turn which has not finished."""
         self.spend = Spend()
         """Of the latest turn, by all its agents together."""
+        self.seq = 0
         for event in events:
             self.apply(event)
 
     def of(self, agent_id: str | None) -> Conversation:
         return self.conversations[agent_id]
 
+    def calls_in_flight(self) -> list[RequestedCall]:
+        return [call for each in self.conversations.values() for call in each.open_calls if call.started]
+
     def apply(self, event: Event) -> None:
+        self.seq = event.seq
         self.of(event.agent_id).apply(event)
         match event:
             case UserMessage():

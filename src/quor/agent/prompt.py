@@ -18,4 +18,5 @@ def system_prompt(agent: Agent) -> str:
         return read_prompt("short")
     limits = agent.workspace.limits
     facts = f"The sandbox has {format_size(limits.memory)} of memory and {format_size(limits.disk)} of disk."
-    return f"{read_prompt('main')}\n\n{facts} Today is {now().astimezone():%A %Y-%m-%d}."
+    prompt = f"{read_prompt('main')}\n\n{facts} Today is {now().astimezone():%A %Y-%m-%d}."
+    return f"{prompt}\n\n{read_prompt('subagent')}" if agent.id else prompt

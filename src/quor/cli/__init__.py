@@ -7,7 +7,7 @@ import click
 
 from quor.errors import QuorError
 
-_COMMANDS = ("run", "sessions", "exec", "doctor")
+_COMMANDS = ("serve", "run", "sessions", "exec", "doctor", "admin")
 
 
 class _Quor(click.Group):

@@ -8,14 +8,12 @@ from pathlib import Path
 
 import click
 
-from quor.agent import History
 from quor.cli import complain
 from quor.cli.options import report_skipped, workspace_options
 from quor.cli.signals import run_until_signalled
 from quor.cli.transcript import JsonLines, Transcript, View
 from quor.errors import QuorError
-from quor.events import EventLog, Record
-from quor.models import choose_model, open_model
+from quor.events import EventLog, Record, TurnFinished
 from quor.runtime import open_runtime
 from quor.sandbox import OUTPUTS, Export, Inputs, copy_out, prepare_destination
 from quor.sessions import Turn
@@ -70,27 +68,39 @@ async def _run(
 ) -> int:
     async with open_runtime(settings) as runtime:
         session = await runtime.sessions.get(session_id) if session_id else None
-        spec = await choose_model(settings, wanted or (session.model if session else None))
+        spec = await runtime.catalogue.find(wanted or (session.model if session else None))
         if session and session.model not in (None, spec.id):
             raise QuorError(f"This session keeps its model, {session.model}. Leave out --model or --session.")
-        async with aclosing(await open_model(spec, view.status)) as model:
-            session = session or await runtime.sessions.create(model.spec.id)
-            workspace = runtime.workspaces.get(session.workspace_id)
-            async with runtime.leases.hold(session.id) as journal:
-                turn = Turn(session, journal, History(await runtime.log.read(session.id)), workspace)
-                attachments = await inputs.copy_to(await workspace.sandbox())
-                try:
-                    async with _showing(runtime.log, session.id, view):
-                        await turn.begin(goal, attachments)
-                        ending = await turn.run(model, runtime.budget)
-                finally:
-                    export = await _export(workspace, out, session.id) if out else None
+        await runtime.catalogue.open(spec, view.status)
+        session = session or await runtime.sessions.create(spec.id)
+        async with runtime.worker.hold(session.id) as turn:
+            attachments = await inputs.copy_to(await turn.workspace.sandbox())
+            try:
+                async with _showing(runtime.log, session.id, view):
+                    await turn.begin(goal, attachments)
+                    ending = await _see_through(turn, view)
+            finally:
+                export = await _export(turn.workspace, out, session.id) if out else None
     view.conclude(ending, export)
     if export:
         report_skipped(export)
     if ending.reason:
         complain(ending.reason)
     return 0 if ending.status == "completed" else 1
+
+
+async def _see_through(turn: Turn, view: View) -> TurnFinished:
+    """Answers the turn's questions, and turns a signal into an interruption, which keeps the work."""
+    while True:
+        running = asyncio.create_task(turn.run())
+        try:
+            if ending := await asyncio.shield(running):
+                return ending
+            await turn.begin(await view.ask())
+        except asyncio.CancelledError:
+            turn.interrupt()
+            if ending := await running:
+                return ending
 
 
 async def _export(workspace: Workspace, out: Path, session_id: str) -> Export:

@@ -1,5 +1,6 @@
 """Two ways to show a turn in a terminal: for people, and as JSON lines."""
 
+import asyncio
 import os
 import re
 import sys
@@ -17,6 +18,8 @@ from quor.events import Delta, Record, Spend, TurnFinished
 from quor.sandbox import Export, format_size
 
 _CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NO_ANSWER = "No answer is coming. Make a sensible assumption, say what it is, and go on."
+_SILENT_TOOLS = ("update_tasks", "ask_user")  # they have events of their own
 _MARKS = {"pending": ("○", "dim"), "in_progress": ("◐", "bold"), "done": ("✓", "green")}
 
 
@@ -26,6 +29,8 @@ class View(Protocol):
     def status(self, text: str) -> None: ...
     def show(self, item: Record | Delta) -> None: ...
     def conclude(self, ending: TurnFinished, export: Export | None) -> None: ...
+    async def ask(self) -> str:
+        """The answer to the question that the turn waits on."""
 
 
 class JsonLines:
@@ -47,6 +52,9 @@ class JsonLines:
     def conclude(self, ending: TurnFinished, export: Export | None) -> None:
         pass
 
+    async def ask(self) -> str:
+        return _NO_ANSWER
+
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
@@ -67,6 +75,7 @@ class Transcript:
         self._running: dict[str, str] = {}
         self._latest_call: str | None = None
         self._model = ""
+        self._asked = asyncio.Event()
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(console=self._console, transient=True, get_renderable=self._in_progress)
 
@@ -86,7 +95,7 @@ class Transcript:
         elif item.type == "status":
             self._drop_drafts(None)
             self._print(item.text, "yellow")
-        elif item.agent_id is None:
+        elif item.agent_id is None and item.text:
             key = (item.type, item.call_id)
             self._drafts = {**self._drafts, key: (self._drafts.get(key, "") + item.text)[-4000:]}
 
@@ -105,6 +114,16 @@ class Transcript:
         if ending.spend.steps:
             self._print(f"{self._model} · {describe_spend(ending.spend)}", "dim")
         self._print(f'Continue: quor run "…" --session {ending.session_id}', "dim")
+
+    async def ask(self) -> str:
+        if not (self._console.is_terminal and sys.stdin.isatty()):
+            return _NO_ANSWER
+        await self._asked.wait()
+        self._asked.clear()
+        self._live.stop()
+        answer = await read_line("> ")
+        self._live.start()
+        return answer or _NO_ANSWER
 
     def _show_event(self, event: events.AnyEvent) -> None:
         if event.agent_id:
@@ -125,14 +144,14 @@ class Transcript:
                 for task in event.tasks:
                     mark, style = _MARKS[task.status]
                     self._print(f"  {mark} {task.title}", style)
-            case events.ToolCall() if event.name != "update_tasks":
+            case events.ToolCall() if event.name not in _SILENT_TOOLS:
                 subject = next(
                     (event.arguments[k] for k in ("command", "path", "title") if k in event.arguments), ""
                 )
                 label = f"{'$' if event.name == 'bash' else event.name} {_excerpt(str(subject), 12)}"
                 self._running[event.call_id], self._latest_call = label, event.call_id
                 self._print(f"\n{label}", "cyan")
-            case events.ToolResult() if event.name != "update_tasks" or event.status != "ok":
+            case events.ToolResult() if event.name not in _SILENT_TOOLS or event.status != "ok":
                 self._drop_drafts(event.call_id)
                 label = self._running.pop(event.call_id, event.name)
                 if event.call_id != self._latest_call:
@@ -141,6 +160,11 @@ class Transcript:
                 lines = _excerpt(event.text.partition("\n")[0] if event.image_type else event.text, 14)
                 style = "dim" if event.status == "ok" else "red"
                 self._print("\n".join(f"  {line}" for line in lines.split("\n")), style)
+            case events.QuestionAsked():
+                self._print(f"\n{event.question}", "bold")
+                for option in event.options:
+                    self._print(f"  · {option}", "")
+                self._asked.set()
             case events.Notice():
                 self._print(f"Told the model: {event.text}", "yellow")
             case events.TurnFinished() if event.summary:
@@ -170,6 +194,18 @@ class Transcript:
         ]
         self._spinner.update(text=Text("Running" if self._running else "Thinking", "dim"))
         return Group(Padding(Group(*lines[-10:]), (0, 0, 0, 2)), self._spinner)
+
+
+async def read_line(prompt: str) -> str:
+    """From a terminal, without holding up the event loop or Ctrl-C."""
+    print(prompt, end="", flush=True)
+    loop, typed = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(sys.stdin, typed.set)
+    try:
+        await typed.wait()
+    finally:
+        loop.remove_reader(sys.stdin)
+    return sys.stdin.readline().strip()
 
 
 def plain(text: str) -> str:

@@ -1,6 +1,6 @@
 """A session is an append-only log of events. Every view of it, the model's too, is a fold of that."""
 
-from quor.events.log import EventLog, Journal, Record
+from quor.events.log import EventLog, Journal, Record, mentions
 from quor.events.types import (
     AnyEvent,
     AssistantMessage,
@@ -10,7 +10,10 @@ from quor.events.types import (
     Delta,
     Event,
     Notice,
+    QuestionAnswered,
+    QuestionAsked,
     Spend,
+    SubagentStarted,
     Task,
     TasksUpdated,
     ToolCall,
@@ -32,8 +35,11 @@ __all__ = [
     "EventLog",
     "Journal",
     "Notice",
+    "QuestionAnswered",
+    "QuestionAsked",
     "Record",
     "Spend",
+    "SubagentStarted",
     "Task",
     "TasksUpdated",
     "ToolCall",
@@ -41,5 +47,6 @@ __all__ = [
     "TurnFinished",
     "TurnStatus",
     "UserMessage",
+    "mentions",
     "parse_event",
 ]

@@ -31,6 +31,8 @@ class Live:
         self.seq: int | None = None
         """The last event stored, while this process is the one that writes the log."""
         self.drafts: dict[tuple[DeltaType, str | None, str | None], Draft] = {}
+        self.version = 0
+        """Counts changes to the session that are not in its log."""
         self.changed = asyncio.Event()
         """Set at the next change, and then replaced."""
 

@@ -7,7 +7,22 @@ from dataclasses import dataclass
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Column, Connection, ForeignKey, Integer, LargeBinary, String, Table, Text, func, select
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    Text,
+    exists,
+    func,
+    select,
+    type_coerce,
+)
 
 from quor.events.live import Draft, Live, wait
 from quor.events.types import AnyEvent, Delta, DeltaType, Event, parse_event
@@ -35,6 +50,13 @@ class Record:
 
     seq: int
     data: str
+
+
+def mentions(session_id: ColumnElement[str], text: str) -> ColumnElement[bool]:
+    """For a query over sessions: whether a message in the session holds the text, in any letter case."""
+    said = type_coerce(events.c.data, JSON)["text"].as_string()
+    messages = events.c.type.in_(("user_message", "assistant_message"))
+    return exists().where(events.c.session_id == session_id, messages, said.icontains(text, autoescape=True))
 
 
 class Journal:
@@ -105,6 +127,19 @@ class EventLog:
             live.drafts.clear()
             live.wake()
 
+    def touch(self, session_id: str) -> None:
+        """Tells followers that something about the session, outside its log, has changed."""
+        if live := self._live.get(session_id):
+            live.version += 1
+            live.wake()
+
+    async def get(self, session_id: str, seq: int) -> AnyEvent | None:
+        """One event, with its payload."""
+        query = events.select().where(events.c.session_id == session_id, events.c.seq == seq)
+        for row in await self._database.rows(query):
+            return parse_event(row["data"]).model_copy(update={"payload": row["payload"]})
+        return None
+
     async def last_seq(self, session_id: str) -> int:
         query = select(func.max(events.c.seq)).where(events.c.session_id == session_id)
         return await self._database.value(query) or 0
@@ -126,8 +161,12 @@ class EventLog:
         """
         live = self._live.setdefault(session_id, Live())
         sent: dict[Draft, int] = {}
+        version = live.version
         while True:
             change = live.changed
+            if version != live.version:
+                version = live.version
+                yield [Delta(type="changed", session_id=session_id, text="")]
             if live.seq is None or live.seq > after:
                 records = await self._page(session_id, after)
                 if records:

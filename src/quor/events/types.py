@@ -69,6 +69,8 @@ class UserMessage(Event):
     """Begins a turn."""
 
     type: Literal["user_message"] = "user_message"
+    message_id: str | None = None
+    """The id that it had in the queue."""
     text: Text
     attachments: list[Attachment] = []
     briefing: Text = ""
@@ -112,6 +114,31 @@ class TasksUpdated(Event):
     tasks: list[Task]
 
 
+class SubagentStarted(Event):
+    """The first event with its `agent_id`. The subagent ends with the result of the call of that id."""
+
+    type: Literal["subagent_started"] = "subagent_started"
+    title: Text
+    prompt: Text
+
+
+class QuestionAsked(Event):
+    """The turn waits, and takes the session's next message as the answer."""
+
+    type: Literal["question_asked"] = "question_asked"
+    call_id: str
+    question: Text
+    options: list[Text] = []
+
+
+class QuestionAnswered(Event):
+    type: Literal["question_answered"] = "question_answered"
+    call_id: str
+    text: Text
+    attachments: list[Attachment] = []
+    briefing: Text = ""
+
+
 class Notice(Event):
     """Something that Quor told the model, such as that it is repeating itself."""
 
@@ -142,7 +169,17 @@ class TurnFinished(Event):
 
 
 AnyEvent = Annotated[
-    UserMessage | AssistantMessage | ToolCall | ToolResult | TasksUpdated | Notice | Compacted | TurnFinished,
+    UserMessage
+    | AssistantMessage
+    | ToolCall
+    | ToolResult
+    | TasksUpdated
+    | SubagentStarted
+    | QuestionAsked
+    | QuestionAnswered
+    | Notice
+    | Compacted
+    | TurnFinished,
     Field(discriminator="type"),
 ]
 _EVENTS: TypeAdapter[AnyEvent] = TypeAdapter(AnyEvent)
@@ -152,7 +189,7 @@ def parse_event(data: str) -> AnyEvent:
     return _EVENTS.validate_json(data)
 
 
-DeltaType = Literal["text_delta", "thinking_delta", "output_delta", "status"]
+DeltaType = Literal["text_delta", "thinking_delta", "output_delta", "status", "changed"]
 
 
 class Delta(_Frozen):
@@ -160,7 +197,8 @@ class Delta(_Frozen):
 
     An agent's next `assistant_message` replaces its text and thinking, and a `tool_result` replaces that
     call's output. A `status` (retrying, loading a model) is shown in place of the text and thinking so far,
-    which are void. A new connection is sent every draft from its start.
+    which are void. A new connection is sent every draft from its start. `changed` has no text: it says that
+    the session's own record (its status, queue or sandbox) is worth fetching again.
     """
 
     type: DeltaType

@@ -1,4 +1,4 @@
-from sqlalchemy import Column, String, Table
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, String, Table, Text, false
 
 from quor.store import Moment, metadata
 
@@ -6,11 +6,37 @@ sessions = Table(
     "sessions",
     metadata,
     Column("id", String, primary_key=True),
+    Column("owner_id", String, ForeignKey("users.id")),
     Column("workspace_id", String, nullable=False),
     Column("title", String, nullable=False),
     Column("model", String),
+    Column("permission_mode", String, nullable=False, server_default="auto"),
     Column("status", String, nullable=False, index=True),
+    Column("attention", String),
+    Column("stopping", Boolean, nullable=False, server_default=false()),
     Column("holder", String),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Index(None, "owner_id", "updated_at"),
+)
+
+queued_messages = Table(
+    "queued_messages",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("text", Text, nullable=False),
+    Column("answer", Boolean, nullable=False),  # to the question that the turn waits on
+    Column("created_at", Moment, nullable=False),
+)
+
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("path", String, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("message_id", String),  # null until it is sent with a message
+    Column("created_at", Moment, nullable=False),
 )

@@ -1,82 +1,183 @@
-"""One turn: from the user's message to the `turn_finished` event, however it ends."""
+"""One turn: from the user's message to the `turn_finished` event, however it ends.
+
+A turn can also be left open, to wait for an answer or for a restart. Whoever holds the session's lease
+next builds a `Turn` from the log and runs it again.
+"""
 
 import asyncio
-import textwrap
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, case, func
 
-from quor.agent import TOOLS, Agent, Budget, BudgetExceeded, History, brief, close_open_calls, work
+from quor.agent import (
+    Agent,
+    AwaitingUser,
+    Budget,
+    BudgetExceeded,
+    History,
+    brief,
+    close_open_calls,
+    tools_for,
+    work,
+)
+from quor.catalogue import Catalogue
 from quor.errors import QuorError
-from quor.events import Journal, TurnFinished, UserMessage
-from quor.models import Model
-from quor.sandbox import OUTPUTS, SandboxError
-from quor.sessions.records import Session
-from quor.sessions.tables import sessions
+from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
+from quor.sandbox import SandboxError
+from quor.sessions import endings, queue
+from quor.sessions.queue import QueuedMessage
+from quor.sessions.records import DELETED, Session
+from quor.sessions.tables import queued_messages, sessions
 from quor.store import now
 from quor.workspaces import Workspace
 
-_MOST_OUTPUTS_NAMED = 50
+logger = logging.getLogger(__name__)
+
+_STOPPED = "Stopped. The work so far is kept."
 
 
 class Turn:
-    """For the holder of the session's lease."""
-
-    def __init__(self, session: Session, journal: Journal, history: History, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        session: Session,
+        journal: Journal,
+        history: History,
+        workspace: Workspace,
+        catalogue: Catalogue,
+        budget: Budget,
+    ) -> None:
+        self.history = history
+        self.workspace = workspace
         self._session = session
         self._journal = journal
-        self._history = history
-        self._workspace = workspace
-        self._row = sessions.update().where(sessions.c.id == session.id)
-        journal.on_append = history.apply
+        self._catalogue = catalogue
+        self._budget = budget
+        self._task: asyncio.Task[None] | None = None
+        self.interrupted = session.stopping
+        self._parking = False
+        journal.on_append = self._on_append
 
-    async def begin(self, text: str, attachments: Sequence[str]) -> None:
-        if self._history.turn:
+    async def begin(
+        self, text: str, attachments: Sequence[str] = (), queued: QueuedMessage | None = None
+    ) -> None:
+        """The message answers the open question, if there is one, and otherwise starts a turn."""
+        question = self.history.of(None).question if self.history.turn else None
+        if self.history.turn and not question:
             await self._finish(TurnFinished(status="interrupted", reason="Quor stopped in the middle of it."))
-        first = not self._history.of(None).messages
-        described, briefing = await brief(await self._workspace.sandbox(), attachments, first=first)
-        message = UserMessage(text=text, attachments=described, briefing=briefing)
-        title = self._session.title or textwrap.shorten(message.text, 80, placeholder="…")
+            self.interrupted = False
+        described: list[Attachment] = []
+        briefing = ""
+        with suppress(SandboxError):  # the message is logged all the same, and `run` reports the failure
+            first = not self.history.of(None).messages
+            described, briefing = await brief(await self.workspace.sandbox(), attachments, first=first)
+        said: dict[str, Any] = {"text": text, "attachments": described, "briefing": briefing}
+        event: UserMessage | QuestionAnswered = (
+            QuestionAnswered(call_id=question.call_id, **said)
+            if question
+            else UserMessage(message_id=queued.id if queued else None, **said)
+        )
 
         def mark(connection: Connection) -> None:
-            connection.execute(self._row.values(status="running", title=title, updated_at=now()))
+            if queued:
+                queue.take(connection, queued)
+            title = func.coalesce(func.nullif(sessions.c.title, ""), queue.title_from(event.text))
+            self._set(connection, status="running", attention=None, title=title)
 
-        await self._journal.append(message, also=mark)
+        await self._journal.append(event, also=mark)
 
-    async def run(self, model: Model, budget: Budget) -> TurnFinished:
-        """Cancelling it interrupts the turn."""
+    async def run(self) -> TurnFinished | None:
+        """Returns None if the turn was left open. Cancelling it leaves it open too, as a crash would."""
+        self._task = asyncio.create_task(self._work())
+        if self.interrupted or self._parking:
+            self._task.cancel()
         try:
-            await work(Agent(model, self._workspace, self._journal, self._history, budget, TOOLS))
+            await self._task
             ending = TurnFinished(status="completed")
         except asyncio.CancelledError:
-            ending = TurnFinished(status="interrupted", reason="Stopped. The work so far is kept.")
+            if (this := asyncio.current_task()) and this.cancelling():
+                raise
+            if not self.interrupted:
+                return None
+            ending = TurnFinished(status="interrupted", reason=_STOPPED)
+        except AwaitingUser as pause:
+            await self._journal.append(pause.request, also=self._mark_waiting)
+            return None
         except BudgetExceeded as error:
             ending = TurnFinished(status="interrupted", reason=str(error), limit=error.limit)
         except QuorError as error:
             ending = TurnFinished(status="failed", reason=str(error))
+        except Exception as error:  # left open, it would fail again at every restart
+            logger.exception("The turn of session %s failed", self._session.id)
+            reason = f"Quor failed unexpectedly ({type(error).__name__}). See its log. The work is kept."
+            ending = TurnFinished(status="failed", reason=reason)
         return await self._finish(ending)
 
+    def interrupt(self) -> None:
+        if not self.interrupted:
+            self.interrupted = True
+            if self._task:
+                self._task.cancel()
+
+    def park(self) -> None:
+        """Leaves the turn open at the first moment when no command is running."""
+        self._parking = True
+        running = [call for call in self.history.calls_in_flight() if call.part.tool_name != "delegate"]
+        if self._task and not running and not self._task.cancelling():
+            self._task.cancel()
+
+    def _on_append(self, event: Event) -> None:
+        self.history.apply(event)
+        if self._parking:
+            self.park()
+
+    async def _work(self) -> None:
+        await self.workspace.sandbox()
+        if not self.history.of(None).steps:
+            await self._checkpoint()
+        spec = await self._catalogue.find(self._session.model)
+        model = await self._catalogue.open(spec, lambda status: self._journal.stream("status", status))
+        tools = tools_for(small_model=model.small, attended=self._session.permission_mode != "unattended")
+        await work(Agent(model, self.workspace, self._journal, self.history, self._budget, tools))
+
     async def _finish(self, ending: TurnFinished) -> TurnFinished:
+        assert self.history.turn
         await self._journal.settle()
-        await close_open_calls(self._journal, self._history)
-        facts = {"spend": self._history.spend, "outputs": await self._outputs()}
-        ending = TurnFinished.model_validate(ending.model_dump(exclude={"at"}) | facts)
+        await close_open_calls(self._journal, self.history)
+        outputs = []
+        with suppress(SandboxError):
+            outputs = await endings.outputs_since(await self.workspace.sandbox(), self.history.turn.at)
+        summary = endings.summarise(self.history, outputs) if ending.limit else ""
+        facts = {"spend": self.history.spend, "outputs": outputs, "summary": summary}
+        attention = "limit" if ending.limit else None if ending.status == "interrupted" else ending.status
 
         def mark(connection: Connection) -> None:
-            connection.execute(self._row.values(status="idle", updated_at=now()))
+            # An answer that came too late for its question is an ordinary message.
+            waiting = queued_messages.update().filter_by(session_id=self._session.id).values(answer=False)
+            status = "queued" if connection.execute(waiting).rowcount else "idle"
+            self._set(connection, status=status, attention=attention, stopping=False)
 
-        return await self._journal.append(ending, also=mark)
+        if not self.interrupted:
+            await self._checkpoint()
+        ending = TurnFinished.model_validate(ending.model_dump(exclude={"at"}) | facts)
+        ending = await self._journal.append(ending, also=mark)
+        if self.interrupted:  # the user is told first: a large workspace takes a while
+            await self._checkpoint()
+        return ending
 
-    async def _outputs(self) -> list[str]:
-        assert self._history.turn
-        since = self._history.turn.at.timestamp() * 1e9 - 1e7
-        with suppress(SandboxError):
-            entries = await (await self._workspace.sandbox()).files.list(OUTPUTS, recursive=True)
-            files = [
-                f"{OUTPUTS}/{each.path}"
-                for each in entries
-                if each.kind == "file" and each.modified_ns > since
-            ]
-            return files[:_MOST_OUTPUTS_NAMED]
-        return []
+    async def _checkpoint(self) -> None:
+        """A workspace that cannot be saved can still be worked in, and cleared up."""
+        try:
+            await self.workspace.checkpoint(self._session.id, self.history.seq)
+        except (SandboxError, OSError) as error:
+            logger.warning("Session %s could not be checkpointed: %s", self._session.id, error)
+
+    def _mark_waiting(self, connection: Connection) -> None:
+        status = case((sessions.c.stopping, "running"), else_="waiting")  # a late interruption still lands
+        self._set(connection, status=status, attention="question")
+
+    def _set(self, connection: Connection, **values: object) -> None:
+        row = sessions.update().where(sessions.c.id == self._session.id, sessions.c.status != DELETED)
+        connection.execute(row.values(updated_at=now(), **values))

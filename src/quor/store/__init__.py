@@ -1,6 +1,8 @@
-"""The database and its migrations. Each package declares its own tables on `metadata`."""
+"""The database and its migrations, blobs and sealed secrets. Each package declares its own tables."""
 
+from quor.store.blobs import Blobs
 from quor.store.database import Database, StoreError
 from quor.store.schema import Moment, metadata, new_id, now
+from quor.store.vault import Vault
 
-__all__ = ["Database", "Moment", "StoreError", "metadata", "new_id", "now"]
+__all__ = ["Blobs", "Database", "Moment", "StoreError", "Vault", "metadata", "new_id", "now"]

@@ -106,3 +106,5 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     # NORMAL loses nothing when a process is killed. A power cut may lose the last commits, never the file.
     for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # SQLite's own knows only ASCII, and searches rely on it.
+    connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)

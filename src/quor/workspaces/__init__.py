@@ -1,5 +1,7 @@
-"""Workspaces: folder trees that last, each with a sandbox that comes and goes."""
+"""Workspaces: folder trees that last, each with a sandbox that comes and goes, and their checkpoints."""
 
-from quor.workspaces.workspace import Workspace, Workspaces
+from quor.workspaces.archive import archive
+from quor.workspaces.pool import Workspaces
+from quor.workspaces.workspace import SandboxStatus, Workspace
 
-__all__ = ["Workspace", "Workspaces"]
+__all__ = ["SandboxStatus", "Workspace", "Workspaces", "archive"]

@@ -1,52 +1,118 @@
 """A workspace, and the sandbox that is started around it on demand."""
 
 import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
-from quor.sandbox import OUTPUTS, Limits, Sandbox
+from quor.errors import NotFound
+from quor.sandbox import OUTPUTS, Limits, Sandbox, StartError, delete_storage
+from quor.workspaces.checkpoints import Checkpoints
+
+SandboxStatus = Literal["stopped", "initializing", "restoring", "running"]
 
 
 class Workspace:
-    def __init__(self, storage: Path, limits: Limits) -> None:
+    def __init__(
+        self, storage: Path, limits: Limits, checkpoints: Checkpoints, awake: set["Workspace"]
+    ) -> None:
+        """It is in `awake` for as long as it has a sandbox."""
         self.limits = limits
+        self.on_status: Callable[[], None] = lambda: None
         self.editing = asyncio.Lock()
         """Held from reading a file to writing it back, so that two agents' edits both land."""
+        self.receiving = asyncio.Lock()
+        """Held during an upload, so that two cannot take one name or pass a limit together."""
         self._storage = storage
+        self._unfinished = storage.with_suffix(".unfinished")  # exists until the tree is whole
+        self._checkpoints = checkpoints
+        self._awake = awake
         self._sandbox: Sandbox | None = None
+        self._starting: SandboxStatus | None = None
         self._changing = asyncio.Lock()
+        self._users = 0
+        self._used_at = time.monotonic()
+        self._deleted = False
+
+    @property
+    def status(self) -> SandboxStatus:
+        return self._starting or ("running" if self._sandbox and self._sandbox.running else "stopped")
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """It is not stopped as idle while the block runs."""
+        self._users += 1
+        try:
+            yield
+        finally:
+            self._users -= 1
+            self._used_at = time.monotonic()
 
     async def sandbox(self) -> Sandbox:
-        """The running sandbox; a new one if there is none, or if the last has died."""
-        async with self._changing:
-            if not (self._sandbox and self._sandbox.running):
-                await self._stop()
-                new = not self._storage.exists()
-                self._sandbox = Sandbox(self.limits, storage=self._storage)
-                await self._sandbox.start()
-                if new:
-                    await self._sandbox.files.make_folder(OUTPUTS)
-            return self._sandbox
+        """The running sandbox; a new one if there is none. A tree that was lost comes back first."""
+        with self.in_use():
+            async with self._changing:
+                if self._deleted:
+                    raise NotFound("The workspace was deleted.")
+                if not (self._sandbox and self._sandbox.running and self._has_tree()):
+                    await self._stop()
+                    self._sandbox = await self._start()
+                    self._awake.add(self)
+                return self._sandbox
 
-    async def stop(self) -> None:
+    async def checkpoint(self, session_id: str, seq: int) -> None:
+        await self._checkpoints.take(await self.sandbox(), session_id, seq)
+
+    async def stop(self, *, idle_for: float | None = None) -> None:
+        """With `idle_for`, only if nobody has used it for that many seconds."""
         async with self._changing:
+            if idle_for is None or (not self._users and time.monotonic() - self._used_at >= idle_for):
+                await self._stop()
+
+    async def delete(self) -> None:
+        async with self._changing:
+            self._deleted = True
             await self._stop()
+            await delete_storage(self._storage)
+            self._unfinished.unlink(missing_ok=True)
+            await self._checkpoints.delete()
+
+    def _has_tree(self) -> bool:
+        return (self._storage / "workspace").is_dir() and not self._unfinished.exists()
+
+    async def _start(self) -> Sandbox:
+        sandbox = Sandbox(self.limits, storage=self._storage)
+        try:
+            self._set_status("initializing")
+            whole = self._has_tree()
+            if not whole:
+                self._storage.parent.mkdir(exist_ok=True)
+                self._unfinished.touch()
+            await sandbox.start()
+            if not whole:
+                if items := await self._checkpoints.latest():
+                    self._set_status("restoring")
+                    await self._checkpoints.restore(sandbox, items)
+                await sandbox.files.make_folder(OUTPUTS)
+                self._unfinished.unlink(missing_ok=True)
+            return sandbox
+        except BaseException as error:
+            await sandbox.stop()
+            if isinstance(error, OSError):
+                raise StartError(f"The workspace could not be prepared: {error}. Check the disk.") from None
+            raise
+        finally:
+            self._set_status(None)
 
     async def _stop(self) -> None:
         if self._sandbox:
             await self._sandbox.stop()
             self._sandbox = None
+            self._awake.discard(self)
+            self.on_status()
 
-
-class Workspaces:
-    def __init__(self, folder: Path, limits: Limits) -> None:
-        self._folder = folder
-        self._limits = limits
-        self._open: dict[str, Workspace] = {}
-
-    def get(self, workspace_id: str) -> Workspace:
-        if workspace_id not in self._open:
-            self._open[workspace_id] = Workspace(self._folder / workspace_id, self._limits)
-        return self._open[workspace_id]
-
-    async def close(self) -> None:
-        await asyncio.gather(*(workspace.stop() for workspace in self._open.values()))
+    def _set_status(self, status: SandboxStatus | None) -> None:
+        self._starting = status
+        self.on_status()

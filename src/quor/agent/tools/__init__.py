@@ -1,10 +1,17 @@
 """The tools that a model sees, one to a file."""
 
+from quor.agent.tool import Tool
+from quor.agent.tools.ask_user import AskUser
 from quor.agent.tools.bash import Bash
+from quor.agent.tools.delegate import Delegate
 from quor.agent.tools.edit_file import EditFile
 from quor.agent.tools.read_file import ReadFile
-from quor.agent.tools.tool import Tool
 from quor.agent.tools.update_tasks import UpdateTasks
 from quor.agent.tools.write_file import WriteFile
 
-TOOLS: tuple[type[Tool], ...] = (Bash, ReadFile, WriteFile, EditFile, UpdateTasks)
+
+def tools_for(*, small_model: bool, attended: bool) -> list[type[Tool]]:
+    tools: list[type[Tool]] = [Bash, ReadFile, WriteFile, EditFile, UpdateTasks]
+    if small_model:  # each tool costs it seconds of reading, and it would not use these well
+        return tools
+    return [*tools, Delegate, AskUser] if attended else [*tools, Delegate]

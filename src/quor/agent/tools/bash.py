@@ -4,8 +4,8 @@ from contextlib import suppress
 from pydantic import Field
 
 from quor.agent.context import Agent
+from quor.agent.tool import Outcome, Tool
 from quor.agent.tools.output import Output
-from quor.agent.tools.tool import Outcome, Tool
 from quor.guest.places import HOME
 from quor.sandbox import Limit, SandboxError
 

@@ -3,7 +3,7 @@ import re
 from pydantic import Field
 
 from quor.agent.context import Agent
-from quor.agent.tools.tool import Outcome, Tool, ToolError
+from quor.agent.tool import Outcome, Tool, ToolError
 
 
 class EditFile(Tool):

@@ -6,7 +6,7 @@ from pydantic import Field
 from pydantic_ai.messages import BinaryContent
 
 from quor.agent.context import Agent
-from quor.agent.tools.tool import Outcome, Tool, ToolError
+from quor.agent.tool import Outcome, Tool, ToolError
 from quor.deliverables import can_render, render_page
 from quor.sandbox import FileError
 

@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from quor.agent.context import Agent
-from quor.agent.tools.tool import Outcome, Tool
+from quor.agent.tool import Outcome, Tool
 from quor.sandbox import format_size
 
 

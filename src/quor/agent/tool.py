@@ -12,11 +12,19 @@ from pydantic_ai.profiles import InlineDefsJsonSchemaTransformer
 from pydantic_ai.tools import GenerateToolJsonSchema, ToolDefinition
 
 from quor.agent.context import Agent
+from quor.events import Event
 from quor.sandbox import Limit
 
 
 class ToolError(Exception):
     """The model is shown the message, which says what to do next, and the turn goes on."""
+
+
+class AwaitingUser(Exception):
+    """Suspends the turn, which then holds no worker and no sandbox. The call runs again when it resumes."""
+
+    def __init__(self, request: Event) -> None:
+        self.request = request
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Tool(BaseModel):
     """Neighbouring calls to it may run at the same time."""
     repeatable: ClassVar[bool] = False
     """A call that a crash cut short may safely run again."""
+    for_subagents: ClassVar[bool] = True
 
     @abstractmethod
     async def run(self, agent: Agent, call_id: str) -> Outcome: ...

@@ -1,0 +1,19 @@
+"""Who may use a deployment, and how they prove it."""
+
+from quor.accounts.throttle import Throttle, Throttled
+from quor.accounts.tokens import LOGIN_LIFE, Token, Tokens
+from quor.accounts.users import Email, Password, Role, User, Users, WrongPassword
+
+__all__ = [
+    "LOGIN_LIFE",
+    "Email",
+    "Password",
+    "Role",
+    "Throttle",
+    "Throttled",
+    "Token",
+    "Tokens",
+    "User",
+    "Users",
+    "WrongPassword",
+]

@@ -1,0 +1,66 @@
+"""Login cookies and API tokens. Only a digest of each is kept."""
+
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, or_
+
+from quor.accounts.tables import tokens, users
+from quor.accounts.users import User
+from quor.errors import NotFound
+from quor.store import Database, new_id, now
+
+LOGIN_LIFE = timedelta(days=30)
+
+
+class Token(BaseModel):
+    id: str
+    name: str
+    created_at: datetime
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def issue(self, user_id: str, kind: Literal["login", "api"], name: str = "") -> tuple[Token, str]:
+        """Returns the secret too, which cannot be had again."""
+        token, secret = Token(id=new_id(), name=name, created_at=now()), f"quor_{secrets.token_urlsafe(32)}"
+        expiry = now() + LOGIN_LIFE if kind == "login" else None
+        row = {**token.model_dump(), "user_id": user_id, "kind": kind, "digest": _digest(secret)}
+
+        def insert(connection: Connection) -> None:
+            connection.execute(
+                tokens.delete().where(tokens.c.user_id == user_id, tokens.c.expires_at < now())
+            )
+            connection.execute(tokens.insert().values(**row, expires_at=expiry))
+
+        await self._database.write(insert)
+        return token, secret
+
+    async def holder(self, secret: str) -> User | None:
+        valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > now())
+        query = users.select().join(tokens).where(tokens.c.digest == _digest(secret), valid)
+        return next((User(**row) for row in await self._database.rows(query)), None)
+
+    async def api_tokens(self, user_id: str) -> list[Token]:
+        query = tokens.select().where(tokens.c.user_id == user_id, tokens.c.kind == "api")
+        return [Token(**row) for row in await self._database.rows(query.order_by(tokens.c.created_at))]
+
+    async def revoke(self, user_id: str, token_id: str) -> None:
+        if not await self._database.execute(
+            tokens.delete().where(tokens.c.user_id == user_id, tokens.c.id == token_id)
+        ):
+            raise NotFound("There is no such token.")
+
+    async def log_out(self, secret: str) -> None:
+        await self._database.execute(
+            tokens.delete().where(tokens.c.digest == _digest(secret), tokens.c.kind == "login")
+        )
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,155 @@
+"""Users, their roles and their passwords."""
+
+import asyncio
+import re
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from pydantic import AfterValidator, BaseModel, Field, SecretStr
+from sqlalchemy import ColumnElement, Connection, exists, select
+
+from quor.accounts.tables import tokens, users
+from quor.errors import Conflict, NotFound, QuorError
+from quor.store import Database, new_id, now
+
+Role = Literal["member", "admin"]
+
+
+def _as_email(text: str) -> str:
+    email = text.strip().lower()
+    if not (re.fullmatch(r"[^@\s]+@[^@\s]+", email) and email.isprintable()):
+        raise ValueError("that is not an email address")
+    return email
+
+
+def _as_password(password: SecretStr) -> SecretStr:
+    if not 8 <= len(password) <= 1024:
+        raise ValueError("use between 8 and 1,024 characters")
+    return password
+
+
+Email = Annotated[str, Field(max_length=254), AfterValidator(_as_email)]
+Password = Annotated[SecretStr, AfterValidator(_as_password), Field(description="At least 8 characters.")]
+
+_HASHER = PasswordHasher()
+_HASHING = ThreadPoolExecutor(2, "password")  # each hash takes 64 MB, so a burst of logins must queue
+
+
+class WrongPassword(QuorError):
+    pass
+
+
+class User(BaseModel):
+    id: str
+    email: str
+    name: str
+    role: Role
+    operator: bool
+    """The first admin, who also sees the sessions that were started from the server's own terminal."""
+    created_at: datetime
+
+
+class Users:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, email: str, role: Role, *, name: str = "", password: SecretStr | None = None) -> User:
+        digest = await _hash(password) if password else None
+
+        def insert(connection: Connection) -> User:
+            if _any(connection, users.c.email == email):
+                raise Conflict(f"{email} already has an account.")
+            return _insert(connection, email, name, role, digest)
+
+        return await self._database.write(insert)
+
+    async def needs_setup(self) -> bool:
+        """True until some admin can log in with a password."""
+        return await self._database.read(_needs_setup)
+
+    async def set_up(self, email: str, name: str, password: SecretStr) -> User:
+        """Makes the first admin who can log in; an account with that address becomes it."""
+        digest = await _hash(password)
+
+        def create(connection: Connection) -> None:
+            if not _needs_setup(connection):
+                raise Conflict("Quor is already set up. Log in instead.")
+            operator = not _any(connection, users.c.operator & (users.c.email != email))
+            change = users.update().where(users.c.email == email)
+            if not connection.execute(
+                change.values(role="admin", password_hash=digest, operator=operator)
+            ).rowcount:
+                _insert(connection, email, name, "admin", digest)
+
+        await self._database.write(create)
+        return await self.with_email(email)
+
+    async def all(self) -> list[User]:
+        return [User(**row) for row in await self._database.rows(users.select().order_by(users.c.email))]
+
+    async def with_email(self, email: str) -> User:
+        for row in await self._database.rows(users.select().where(users.c.email == email)):
+            return User(**row)
+        raise NotFound(f"Nobody has the address {email}. Add them with `quor admin add-user`.")
+
+    async def verify(self, email: str, password: SecretStr) -> User:
+        rows = await self._database.rows(users.select().where(users.c.email == email))
+        digest = rows[0]["password_hash"] if rows else None
+        if digest is None:
+            await _hash(password)  # takes as long, so the time does not tell who has an account
+        elif await asyncio.wrap_future(_HASHING.submit(_matches, digest, password)):
+            return User(**rows[0])
+        raise WrongPassword("The email address or the password is wrong.")
+
+    async def set_password(self, user_id: str, password: SecretStr) -> None:
+        """Logs the user out of every browser. API tokens go on working."""
+        digest = await _hash(password)
+
+        def change(connection: Connection) -> None:
+            _update(connection, user_id, password_hash=digest)
+            connection.execute(tokens.delete().where(tokens.c.user_id == user_id, tokens.c.kind == "login"))
+
+        await self._database.write(change)
+
+    async def set_role(self, user_id: str, role: Role) -> None:
+        def change(connection: Connection) -> None:
+            _update(connection, user_id, role=role)
+            if not _any(connection, users.c.role == "admin"):
+                raise Conflict("There must be an admin. Make somebody else one first.")
+
+        await self._database.write(change)
+
+
+def _any(connection: Connection, condition: ColumnElement[bool]) -> bool:
+    return bool(connection.scalar(select(exists().where(condition))))
+
+
+def _needs_setup(connection: Connection) -> bool:
+    return not _any(connection, (users.c.role == "admin") & users.c.password_hash.is_not(None))
+
+
+def _insert(connection: Connection, email: str, name: str, role: Role, digest: str | None) -> User:
+    operator = role == "admin" and not _any(connection, users.c.operator)
+    name = name.strip() or email.partition("@")[0]
+    user = User(id=new_id(), email=email, name=name, role=role, operator=operator, created_at=now())
+    connection.execute(users.insert().values(**user.model_dump(), password_hash=digest))
+    return user
+
+
+def _update(connection: Connection, user_id: str, **values: Any) -> None:
+    if not connection.execute(users.update().where(users.c.id == user_id).values(values)).rowcount:
+        raise NotFound("There is no such user.")
+
+
+async def _hash(password: SecretStr) -> str:
+    return await asyncio.wrap_future(_HASHING.submit(_HASHER.hash, password.get_secret_value()))
+
+
+def _matches(digest: str, password: SecretStr) -> bool:
+    try:
+        return _HASHER.verify(digest, password.get_secret_value())
+    except VerificationError:
+        return False

@@ -1,0 +1,150 @@
+"""Finds a model by its id, and keeps each one open for all the sessions that use it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import Literal
+
+from pydantic import BaseModel, SecretStr
+from pydantic_ai.messages import ModelRequest
+from sqlalchemy import JSON, Column, Connection, String, Table
+
+from quor.errors import NotFound
+from quor.models import (
+    Model,
+    ModelError,
+    ModelSettings,
+    ModelSpec,
+    Prompt,
+    available_models,
+    choose_model,
+    open_model,
+)
+from quor.store import Database, Moment, Vault, metadata, now
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("spec", JSON, nullable=False),
+    Column("sealed_key", String),
+    Column("chosen_at", Moment),  # the default is the one that was chosen last
+    Column("created_at", Moment, nullable=False),
+)
+
+_TEST_SECONDS = 60
+
+
+class Offer(BaseModel):
+    id: str
+    provider: str
+    name: str
+    source: Literal["saved", "environment", "detected"]
+    """A detected model runs on the server's machine, and is offered to users once an admin saves it."""
+    default: bool
+
+
+class Catalogue:
+    def __init__(self, database: Database, vault: Vault, settings: ModelSettings) -> None:
+        self._database = database
+        self._vault = vault
+        self._settings = settings
+        self._opening: dict[ModelSpec, asyncio.Task[Model]] = {}
+        self._listeners: list[tuple[ModelSpec, Callable[[str], None]]] = []
+
+    @property
+    def _pinned(self) -> bool:
+        """The environment names a model, which is then the default whatever was saved."""
+        return bool(self._settings.base_url or self._settings.model or self._settings.model_folder)
+
+    async def offers(self) -> list[Offer]:
+        """The default comes first."""
+        found = await available_models(self._settings)
+        pinned = found[:1] if self._pinned else []
+        saved = [ModelSpec(**row["spec"]) for row in await self._database.rows(_SAVED)]
+        offers: dict[str, Offer] = {}
+        for spec in (*pinned, *saved, *found):
+            source: Literal["saved", "environment", "detected"] = "environment"
+            if spec in saved and spec not in pinned:
+                source = "saved"
+            elif spec.local and spec not in pinned:
+                source = "detected"
+            offer = Offer(
+                id=spec.id, provider=spec.provider, name=spec.name, source=source, default=not offers
+            )
+            offers.setdefault(spec.id, offer)
+        return list(offers.values())
+
+    async def find(self, wanted: str | None) -> ModelSpec:
+        """The model with that id, or the default."""
+        if self._pinned:
+            default = await choose_model(self._settings)
+            if wanted in (None, default.id):
+                return default
+        for row in await self._database.rows(_SAVED):
+            if wanted in (None, row["id"]):
+                key = row["sealed_key"] and SecretStr(self._vault.open(row["sealed_key"]))
+                return ModelSpec(**row["spec"], api_key=key)
+        return await choose_model(self._settings, wanted)
+
+    async def save(self, spec: ModelSpec, *, default: bool) -> None:
+        """Adds it, or replaces the one with its id: that is how a key is changed."""
+        key = self._vault.seal(spec.api_key.get_secret_value()) if spec.api_key else None
+        values = {"spec": spec.model_dump(mode="json", exclude={"api_key"}), "sealed_key": key}
+
+        def store(connection: Connection) -> None:
+            if not connection.execute(models.update().where(models.c.id == spec.id).values(values)).rowcount:
+                connection.execute(models.insert().values(id=spec.id, created_at=now(), **values))
+
+        await self._database.write(store)
+        if default:
+            await self.make_default(spec.id)
+
+    async def make_default(self, model_id: str) -> None:
+        if not await self._database.execute(
+            models.update().where(models.c.id == model_id).values(chosen_at=now())
+        ):
+            raise NotFound("There is no such saved model.")
+
+    async def remove(self, model_id: str) -> None:
+        if not await self._database.execute(models.delete().where(models.c.id == model_id)):
+            raise NotFound("There is no such saved model.")
+
+    async def open(self, spec: ModelSpec, on_status: Callable[[str], None]) -> Model:
+        """A caller that is cancelled leaves a download running for the next."""
+
+        def tell(status: str) -> None:
+            for listener in [listener for wanted, listener in self._listeners if wanted == spec]:
+                listener(status)
+
+        task = self._opening.get(spec)
+        if task is None or (task.done() and task.exception()):
+            task = self._opening[spec] = asyncio.create_task(open_model(spec, tell))
+        self._listeners.append((spec, on_status))
+        try:
+            return await asyncio.shield(task)
+        finally:
+            self._listeners.remove((spec, on_status))
+
+    async def try_out(self, spec: ModelSpec) -> str:
+        """Asks it for a word, and returns its answer or raises `ModelError`."""
+
+        prompt = Prompt("Be brief.", [ModelRequest.user_text_prompt("Say hello.")], [], "test")
+        try:
+            async with (
+                asyncio.timeout(_TEST_SECONDS),
+                aclosing(await open_model(spec, lambda _: None)) as model,
+            ):
+                return (await model.reply(prompt, lambda _: None)).message.text or ""
+        except TimeoutError:
+            raise ModelError(f"{spec.name} did not answer in {_TEST_SECONDS} s. Check its address.") from None
+
+    async def close(self) -> None:
+        for task in self._opening.values():
+            task.cancel()
+        for opened in await asyncio.gather(*self._opening.values(), return_exceptions=True):
+            if not isinstance(opened, BaseException):
+                await opened.aclose()
+
+
+_SAVED = models.select().order_by(models.c.chosen_at.desc().nulls_last(), models.c.created_at)

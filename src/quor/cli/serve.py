@@ -1,0 +1,25 @@
+"""`quor serve`: the web app and its API."""
+
+import asyncio
+import logging
+import resource
+
+import click
+
+from quor.server import serve
+from quor.settings import load_settings
+
+
+@click.command("serve", context_settings={"show_default": True})
+@click.option("--port", type=click.IntRange(0, 65535), default=8400, metavar="N", help="0 picks a free one.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+def command(port: int, host: str) -> None:
+    """Run the web app and its API.
+
+    Ctrl-C or SIGTERM lets running commands finish. Turns carry on at the next start, even after a kill.
+    """
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # Each sandbox holds several descriptors, and the usual soft limit of 1,024 would run out first.
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536), most))
+    asyncio.run(serve(load_settings(), host, port, click.echo))

@@ -1,0 +1,40 @@
+"""Puts the routers together. A router needs a login unless it is included here as public."""
+
+from collections.abc import Collection
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI
+
+from quor.server.guard import Guard
+from quor.server.page import Page
+from quor.server.problems import Problem, explain_errors
+from quor.server.routes import account, attachments, entry, events, files, messages, models, sessions, users
+from quor.server.state import State, require_admin, require_login
+
+_PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "What is wrong"}}
+
+
+def create_app(state: State | None, names: Collection[str] = (), public_origin: str | None = None) -> FastAPI:
+    """With no state it can still describe itself, for generating the front end's types."""
+    app = FastAPI(
+        title="Quor Sandbox",
+        version=version("quor-sandbox"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # these pages load their code from a CDN
+        redoc_url=None,
+        redirect_slashes=False,  # a redirect would name the host that a proxy hides
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.quor = state
+    api = APIRouter(prefix="/api", responses=_PROBLEM)
+    api.include_router(entry.router)
+    for module in (account, sessions, messages, events, attachments, files, models):
+        api.include_router(module.router, dependencies=[Depends(require_login)])
+    for router in (models.admin_router, users.router):
+        api.include_router(router, dependencies=[Depends(require_admin)])
+    app.include_router(api)
+    app.mount("/", Page())
+    explain_errors(app)
+    app.add_middleware(Guard, names=names, public_origin=public_origin)
+    return app

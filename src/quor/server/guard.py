@@ -1,0 +1,82 @@
+"""What every request passes first: its Host, its Origin and its size. It also sets the security headers."""
+
+import ipaddress
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY = 2 << 20
+_HEADERS = {
+    # Model output is rendered on our page, and may load nothing from anywhere else.
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "object-src 'none'; frame-src 'none'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def is_our_host(host: str, names: Collection[str]) -> bool:
+    """Any address will do: DNS rebinding, which this stops, needs a name."""
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        return name.rstrip(".") in names or bool(ipaddress.ip_address(name))
+    except ValueError:
+        return False
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, names: Collection[str], public_origin: str | None) -> None:
+        self._app = app
+        self._names = {"localhost", *names}
+        self._public_origin = public_origin
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if refusal := self._refusal(scope):
+            await JSONResponse({"detail": refusal}, 403)(scope, receive, send_with_headers)
+        else:
+            await self._app(scope, _bounded(scope, receive), send_with_headers)
+
+    def _refusal(self, scope: Scope) -> str | None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not is_our_host(host, self._names):
+            return f"This server does not answer to {host[:100]!r}. An admin can set QUOR_PUBLIC_URL to it."
+        if origin and origin not in (f"http://{host}", f"https://{host}", self._public_origin):
+            return (
+                f"A page at {origin[:100]!r} may not call this server. "
+                "If that is its own address behind a proxy, an admin can set QUOR_PUBLIC_URL to it."
+            )
+        elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if elsewhere and scope["path"].startswith("/api/"):
+            return "Another site may not call this server."
+        return None
+
+
+def _bounded(scope: Scope, receive: Receive) -> Receive:
+    """Bodies are read whole before anyone has logged in. A route that streams one lifts the bound."""
+    size = 0
+
+    async def counted() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > scope.get("quor.max_body", MAX_BODY):
+            raise HTTPException(413, "The request is too large. Attach long text as a file.")
+        return message
+
+    return counted

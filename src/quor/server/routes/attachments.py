@@ -1,0 +1,33 @@
+"""Uploading files to a session."""
+
+from fastapi import APIRouter, Request
+
+from quor.server import uploads
+from quor.server.guard import MAX_BODY
+from quor.server.state import OwnSession, Quor
+from quor.sessions import Upload, UploadLimits
+
+router = APIRouter(tags=["attachments"])
+
+
+@router.get("/attachment-limits")
+async def attachment_limits(quor: Quor) -> UploadLimits:
+    """Bytes for a file, files for a session, and bytes for a session."""
+    return quor.attachments.limits
+
+
+@router.post("/sessions/{session_id}/attachments", openapi_extra=uploads.OPENAPI)
+async def attach(request: Request, session: OwnSession, quor: Quor) -> Upload:
+    """The file goes to attachments/, and the model hears of it with the next message. 413 past a limit."""
+    file = uploads.IncomingFile(request, quor.attachments.limits.size + MAX_BODY)
+    workspace = quor.worker.workspace(session)
+    upload = await quor.attachments.add(session.id, workspace, await file.name(), file.content())
+    quor.worker.notice(session.id)
+    return upload
+
+
+@router.delete("/sessions/{session_id}/attachments/{attachment_id}", status_code=204)
+async def detach(attachment_id: str, session: OwnSession, quor: Quor) -> None:
+    """Only until it has been sent."""
+    await quor.attachments.remove(session.id, quor.worker.workspace(session), attachment_id)
+    quor.worker.notice(session.id)

@@ -1,0 +1,67 @@
+"""The only routes that need no login: health, first set-up, and logging in."""
+
+import secrets
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from pydantic import BaseModel, Field, SecretStr
+
+from quor.accounts import LOGIN_LIFE, Email, Password, User
+from quor.runtime import Runtime
+from quor.server.state import COOKIE, Quor, ServerState
+
+router = APIRouter(tags=["entry"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    needs_setup: bool
+
+
+class Setup(BaseModel):
+    code: SecretStr = Field(max_length=100)
+    email: Email
+    name: str = Field(default="", max_length=100)
+    password: Password
+
+
+class Login(BaseModel):
+    email: Email
+    password: SecretStr = Field(max_length=1024)
+
+
+@router.get("/health")
+async def health(quor: Quor) -> Health:
+    return Health(status="ok", needs_setup=await quor.users.needs_setup())
+
+
+@router.post("/setup")
+async def set_up(setup: Setup, state: ServerState, request: Request, response: Response) -> User:
+    """Creates the first admin and logs them in. The server prints the code when it starts."""
+    with state.throttle.attempt("", address_of(request)):
+        given = setup.code.get_secret_value().strip().lower().encode(errors="replace")
+        if not secrets.compare_digest(given, state.setup_code.encode()):
+            raise HTTPException(403, "That is not the code. Copy it from the terminal in which Quor started.")
+    user = await state.runtime.users.set_up(setup.email, setup.name, setup.password)
+    await start_login(state.runtime, user, request, response)
+    return user
+
+
+@router.post("/login")
+async def log_in(login: Login, state: ServerState, request: Request, response: Response) -> User:
+    with state.throttle.attempt(login.email, address_of(request)):
+        user = await state.runtime.users.verify(login.email, login.password)
+    await start_login(state.runtime, user, request, response)
+    return user
+
+
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def start_login(quor: Runtime, user: User, request: Request, response: Response) -> None:
+    _, secret = await quor.tokens.issue(user.id, "login")
+    secure = request.headers.get("origin", request.url.scheme).startswith("https")
+    response.set_cookie(
+        COOKIE, secret, int(LOGIN_LIFE.total_seconds()), secure=secure, httponly=True, samesite="lax"
+    )

@@ -1,0 +1,156 @@
+"""A session's workspace. Files are downloads or data here, never active content on our origin."""
+
+import base64
+import errno
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BaseModel, Field
+from starlette.responses import StreamingResponse
+
+from quor.deliverables import can_render, render_page
+from quor.errors import NotFound, QuorError
+from quor.events.types import Text
+from quor.sandbox import OUTPUTS, Entry, FileError, Sandbox
+from quor.sandbox.files import Kind
+from quor.server.state import OwnSession, Quor
+from quor.workspaces import archive
+
+router = APIRouter(prefix="/sessions/{session_id}", tags=["files"])
+
+_PREVIEW_BYTES = 256 * 1024
+
+
+async def _sandbox(session: OwnSession, quor: Quor) -> AsyncIterator[Sandbox]:
+    workspace = quor.worker.workspace(session)
+    with workspace.in_use():
+        yield await workspace.sandbox()
+
+
+OwnSandbox = Annotated[Sandbox, Depends(_sandbox)]
+Offset = Annotated[int, Query(ge=0)]
+PageSize = Annotated[int, Query(ge=1, le=1000)]
+
+
+class Download(StreamingResponse):
+    media_type = "application/octet-stream"
+
+
+class FileInfo(BaseModel):
+    path: Text = Field(description="From the workspace's root.")
+    kind: Kind
+    size: int
+    modified: float = Field(description="Seconds since 1970.")
+
+
+class Listing(BaseModel):
+    entries: list[FileInfo]
+    total: int
+
+
+class TextPreview(BaseModel):
+    text: str | None = Field(description="Null if the file is not text.")
+    cut: bool
+
+
+class PagePreview(BaseModel):
+    image: str = Field(description="A data: URL.")
+    text: str
+    count: int
+
+
+@router.get("/folder")
+async def list_folder(
+    sandbox: OwnSandbox, path: str = "", offset: Offset = 0, limit: PageSize = 200
+) -> Listing:
+    """Folders first, then by name."""
+    entries = await sandbox.files.list(_inside(path))
+    entries.sort(key=lambda entry: (entry.kind != "folder", entry.path.casefold()))
+    return _listing(path, entries, offset, limit)
+
+
+@router.get("/artifacts")
+async def list_artifacts(sandbox: OwnSandbox, offset: Offset = 0, limit: PageSize = 200) -> Listing:
+    """Every file under outputs/, the newest first."""
+    try:
+        entries = [
+            entry for entry in await sandbox.files.list(OUTPUTS, recursive=True) if entry.kind == "file"
+        ]
+    except FileError as error:
+        if error.errno != errno.ENOENT:
+            raise
+        entries = []
+    entries.sort(key=lambda entry: -entry.modified_ns)
+    return _listing(OUTPUTS, entries, offset, limit)
+
+
+@router.get("/files/{path:path}", response_class=Download, status_code=200)
+async def download_file(path: str, sandbox: OwnSandbox) -> Download:
+    chunks = sandbox.files.stream(_inside(path))
+    first = await anext(chunks, b"")  # so that a missing file is an error, not a broken download
+
+    async def content() -> AsyncIterator[bytes]:
+        async with aclosing(chunks):
+            yield first
+            async for chunk in chunks:
+                yield chunk
+
+    return _download(content(), path.rpartition("/")[2])
+
+
+@router.get("/archive", response_class=Download, status_code=200)
+async def download_folder(sandbox: OwnSandbox, path: str = "") -> Download:
+    """A ZIP of the folder's contents, without links and .git folders."""
+    name = path.rstrip("/").rpartition("/")[2] or "workspace"
+    return _download(await archive(sandbox, _inside(path)), f"{name}.zip")
+
+
+@router.get("/preview/text")
+async def preview_text(path: str, sandbox: OwnSandbox) -> TextPreview:
+    """The first 256 KB."""
+    start = b""
+    async with aclosing(sandbox.files.stream(_inside(path))) as chunks:
+        while len(start) <= _PREVIEW_BYTES and (chunk := await anext(chunks, b"")):
+            start += chunk
+    if b"\0" in start:
+        return TextPreview(text=None, cut=False)
+    cut = len(start) > _PREVIEW_BYTES
+    if cut:
+        start = start[: start.rfind(b"\n", 0, _PREVIEW_BYTES) + 1 or _PREVIEW_BYTES]
+    return TextPreview(text=start.decode("utf-8-sig", "replace"), cut=cut)
+
+
+@router.get("/preview/page")
+async def preview_page(path: str, sandbox: OwnSandbox, page: Annotated[int, Query(ge=1)] = 1) -> PagePreview:
+    """An image, or a page of a PDF or an office document, drawn inside the sandbox."""
+    if not can_render(path):
+        raise QuorError("This kind of file has no pages to show. Download it instead.")
+    drawn = await render_page(sandbox, _inside(path), page)
+    image = f"data:{drawn.media_type};base64,{base64.b64encode(drawn.image).decode()}"
+    return PagePreview(image=image, text=drawn.text, count=drawn.count)
+
+
+def _inside(path: str) -> str:
+    if path.startswith("/") or ".." in path.split("/") or "\0" in path:
+        raise NotFound("There is no such file. A path starts at the workspace's root, and stays beneath it.")
+    return f"./{path}"
+
+
+def _listing(folder: str, entries: list[Entry], offset: int, limit: int) -> Listing:
+    prefix = f"{folder.rstrip('/')}/" if folder else ""
+    page = [
+        FileInfo(path=prefix + entry.path, kind=entry.kind, size=entry.size, modified=entry.modified_ns / 1e9)
+        for entry in entries[offset : offset + limit]
+    ]
+    return Listing(entries=page, total=len(entries))
+
+
+def _download(content: AsyncIterator[bytes], name: str) -> Download:
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return Download(content, headers=headers)

@@ -1,0 +1,97 @@
+"""Sessions: making, finding, renaming, interrupting and deleting them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from quor.errors import QuorError
+from quor.runtime import Runtime
+from quor.server.state import Caller, OwnSession, Quor
+from quor.sessions import PermissionMode, QueuedMessage, Session, Upload
+from quor.workspaces import SandboxStatus
+
+router = APIRouter(prefix="/sessions", tags=["sessions"])
+
+
+class NewSession(BaseModel):
+    model: str | None = Field(default=None, description="An id from /api/models; otherwise the default.")
+    permission_mode: PermissionMode = "auto"
+
+
+class SessionChange(BaseModel):
+    title: str | None = Field(default=None, max_length=200, pattern=r"\S")
+    model: str | None = Field(default=None, description="Only before the first message.")
+
+
+class SessionDetail(Session):
+    sandbox: SandboxStatus
+    place_in_line: int | None = Field(description="From 1, while it waits for the machine to have room.")
+    queue: list[QueuedMessage]
+    attachments: list[Upload]
+
+
+@router.get("")
+async def list_sessions(
+    quor: Quor,
+    caller: Caller,
+    search: Annotated[str, Query(max_length=200, description="Words in a title or a message.")] = "",
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    limit: Annotated[int, Query(ge=1, le=500)] = 100,
+) -> list[Session]:
+    """The most recently active first."""
+    return await quor.sessions.recent(limit, caller, search=search, offset=offset)
+
+
+@router.post("")
+async def create_session(quor: Quor, caller: Caller, new: NewSession | None = None) -> Session:
+    new = new or NewSession()
+    if new.model:
+        await _require_offered(quor, new.model)
+    return await quor.sessions.create(new.model or None, caller, new.permission_mode)
+
+
+@router.get("/{session_id}")
+async def get_session(session: OwnSession, quor: Quor) -> SessionDetail:
+    return SessionDetail(
+        **session.model_dump(),
+        sandbox=quor.worker.workspace(session).status,
+        place_in_line=await quor.sessions.place_in_line(session),
+        queue=await quor.queue.waiting(session.id),
+        attachments=await quor.attachments.of(session.id),
+    )
+
+
+@router.patch("/{session_id}", status_code=204)
+async def change_session(change: SessionChange, session: OwnSession, quor: Quor) -> None:
+    if change.model and change.model != session.model:
+        await _require_offered(quor, change.model)
+        await quor.sessions.set_model(session.id, change.model)
+    if change.title:
+        await quor.sessions.rename(session.id, " ".join(change.title.split()))
+    quor.worker.notice(session.id)
+
+
+@router.delete("/{session_id}", status_code=204)
+async def delete_session(session: OwnSession, quor: Quor) -> None:
+    """Stops its turn, and removes its conversation, files and checkpoints."""
+    await quor.worker.delete(session.id)
+
+
+@router.post("/{session_id}/interrupt")
+async def interrupt(session: OwnSession, quor: Quor) -> Session:
+    """Stops the turn, if there is one, and keeps its messages and files. A queued message starts next."""
+    await quor.worker.interrupt(session.id)
+    return await quor.sessions.get(session.id)
+
+
+@router.post("/{session_id}/seen", status_code=204)
+async def mark_seen(session: OwnSession, quor: Quor) -> None:
+    """Clears `attention`."""
+    await quor.sessions.mark_seen(session.id)
+
+
+async def _require_offered(quor: Runtime, model: str) -> None:
+    """A user picks among the admin's models, and cannot name a dearer one or a folder on the server."""
+    if model not in [offer.id for offer in await quor.catalogue.offers() if offer.source != "detected"]:
+        raise QuorError("That model is not on offer. Pick one from the list, or ask an admin to add it.")

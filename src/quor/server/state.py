@@ -1,0 +1,68 @@
+"""What routes depend on: the server's state, the caller, and the session in the path."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+
+from quor.accounts import Throttle, User
+from quor.runtime import Runtime
+from quor.sessions import Session
+
+COOKIE = "quor_login"
+
+
+@dataclass
+class State:
+    runtime: Runtime
+    setup_code: str = field(default_factory=lambda: "-".join(secrets.token_hex(2) for _ in range(4)))
+    throttle: Throttle = field(default_factory=Throttle)
+    closing: bool = False
+    """Event streams end when it is set, or the server would wait for them for ever."""
+
+
+async def _state(request: Request) -> State:
+    state: State = request.app.state.quor
+    return state
+
+
+ServerState = Annotated[State, Depends(_state)]
+
+
+async def _runtime(state: ServerState) -> Runtime:
+    return state.runtime
+
+
+async def _secret(
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
+    cookie: Annotated[str | None, Depends(APIKeyCookie(name=COOKIE, auto_error=False))],
+) -> str:
+    return bearer.credentials if bearer else cookie or ""
+
+
+Quor = Annotated[Runtime, Depends(_runtime)]
+Secret = Annotated[str, Depends(_secret)]
+
+
+async def require_login(quor: Quor, secret: Secret) -> User:
+    if user := await quor.tokens.holder(secret):
+        return user
+    message = "Log in, or send an API token as `Authorization: Bearer TOKEN`."
+    raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+Caller = Annotated[User, Depends(require_login)]
+
+
+async def require_admin(caller: Caller) -> None:
+    if caller.role != "admin":
+        raise HTTPException(403, "Only an admin can do that.")
+
+
+async def _session(session_id: str, quor: Quor, caller: Caller) -> Session:
+    return await quor.sessions.get(session_id, caller)
+
+
+OwnSession = Annotated[Session, Depends(_session)]

@@ -1,0 +1,189 @@
+"""Runs turns: those that wait for a worker, and those that a dead process left open.
+
+All that it acts on is in the sessions table, so it does not matter which process asked, or when.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from sqlalchemy import Connection, case, select
+
+from quor.agent import Budget, History
+from quor.catalogue import Catalogue
+from quor.errors import Conflict, NotFound, QuorError
+from quor.events import EventLog
+from quor.sessions.leases import Leases
+from quor.sessions.queue import waiting_in
+from quor.sessions.records import DELETED, Session, read_session
+from quor.sessions.tables import sessions
+from quor.sessions.turn import Turn
+from quor.store import Database
+from quor.workspaces import Workspace, Workspaces
+
+logger = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.25  # how soon it hears from another process
+_PAUSE_AFTER_FAILURE = 5
+_UNFINISHED = (
+    select(sessions.c.id, sessions.c.status, sessions.c.stopping, sessions.c.holder)
+    .where(sessions.c.status.in_(("queued", "running", DELETED)))
+    .order_by(sessions.c.status != "running", sessions.c.updated_at)
+)
+
+
+class Worker:
+    def __init__(
+        self,
+        database: Database,
+        log: EventLog,
+        leases: Leases,
+        workspaces: Workspaces,
+        catalogue: Catalogue,
+        budget: Budget,
+    ) -> None:
+        self._database = database
+        self._log = log
+        self._leases = leases
+        self._workspaces = workspaces
+        self._catalogue = catalogue
+        self._budget = budget
+        self._turns: dict[str, Turn] = {}
+        self._jobs: dict[str, asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+        self._draining = False
+
+    def workspace(self, session: Session) -> Workspace:
+        workspace = self._workspaces.get(session.workspace_id)
+        workspace.on_status = lambda: self._log.touch(session.id)
+        return workspace
+
+    def notice(self, session_id: str) -> None:
+        """Call it after changing a session's row or queue."""
+        self._log.touch(session_id)
+        self._woken.set()
+
+    @asynccontextmanager
+    async def hold(self, session_id: str) -> AsyncIterator[Turn]:
+        """Takes the session's lease, or raises `Conflict`."""
+        async with self._leases.hold(session_id) as journal:
+            history = History(await self._log.read(session_id))
+            session = await self._database.read(lambda connection: read_session(connection, session_id))
+            workspace = self.workspace(session)
+            turn = self._turns[session_id] = Turn(
+                session, journal, history, workspace, self._catalogue, self._budget
+            )
+            if self._draining:
+                turn.park()
+            try:
+                with workspace.in_use():
+                    yield turn
+            finally:
+                del self._turns[session_id]
+
+    async def interrupt(self, session_id: str) -> None:
+        """Asks whoever holds the turn to stop it. With no turn, nothing happens."""
+        busy = sessions.update().where(
+            sessions.c.id == session_id, sessions.c.status.not_in(("idle", DELETED))
+        )
+        status = case((sessions.c.status == "waiting", "running"), else_=sessions.c.status)
+        await self._database.execute(busy.values(stopping=True, status=status))
+        self.notice(session_id)
+
+    async def delete(self, session_id: str) -> None:
+        """It is gone for users at once. If the clearing up is cut short, the next worker finishes it."""
+        await self._database.execute(
+            sessions.update().where(sessions.c.id == session_id).values(status=DELETED)
+        )
+        if job := self._jobs.get(session_id):
+            job.cancel()
+            await asyncio.wait([job])
+        await asyncio.wait([self._jobs.get(session_id) or self._start(session_id, DELETED)])
+
+    async def serve(self, capacity: int) -> None:
+        """Runs until it is cancelled. With no capacity, it only passes interruptions to turns held here."""
+        while True:
+            self._woken.clear()
+            try:
+                await self._dispatch(capacity)
+            except QuorError as error:
+                logger.warning("%s", error)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._woken.wait()
+
+    async def drain(self, seconds: float) -> None:
+        """Takes no more turns, and gives running commands that long to finish. The turns stay open."""
+        self._draining = True
+        for turn in self._turns.values():
+            turn.park()
+        if self._jobs:
+            await asyncio.wait(self._jobs.values(), timeout=seconds)
+        for job in self._jobs.values():
+            job.cancel()
+        await asyncio.gather(*self._jobs.values(), return_exceptions=True)
+
+    async def _dispatch(self, capacity: int) -> None:
+        turns = dict(self._turns)  # a flag that was read for one turn must not stop the next
+        for row in await self._database.rows(_UNFINISHED):
+            urgent = row["stopping"] or row["status"] == DELETED
+            if turn := turns.get(row["id"]):
+                if urgent:
+                    turn.interrupt()
+            elif (
+                capacity
+                and not self._draining
+                and (urgent or len(self._jobs) < capacity)
+                and row["id"] not in self._jobs
+                and not self._leases.held_elsewhere(row["holder"])
+            ):
+                self._start(row["id"], row["status"])
+
+    def _start(self, session_id: str, status: str) -> asyncio.Task[None]:
+        async def job() -> None:
+            try:
+                await (self._clear_away(session_id) if status == DELETED else self._advance(session_id))
+            except (Conflict, NotFound):
+                await asyncio.sleep(0.05)  # somebody got there first; look again
+            except Exception as error:
+                logger.error("Session %s: %s", session_id, error, exc_info=not isinstance(error, QuorError))
+                await asyncio.sleep(_PAUSE_AFTER_FAILURE)
+
+        def done(_: object) -> None:
+            del self._jobs[session_id]
+            self.notice(session_id)
+
+        task = self._jobs[session_id] = asyncio.create_task(job())
+        task.add_done_callback(done)
+        return task
+
+    async def _advance(self, session_id: str) -> None:
+        async with self.hold(session_id) as turn:
+            open_turn = turn.history.turn
+            asking = bool(open_turn and turn.history.of(None).question)
+            if asking or not open_turn:
+                waiting = await self._database.read(lambda connection: waiting_in(connection, session_id))
+                if waiting and (waiting[0].answer or not asking):
+                    await turn.begin(waiting[0].text, waiting[0].attachments, waiting[0])
+                elif not (asking and turn.interrupted):
+                    await self._database.write(lambda connection: _rest(connection, session_id, asking))
+                    return
+            self._log.touch(session_id)
+            await turn.run()
+
+    async def _clear_away(self, session_id: str) -> None:
+        async with self._leases.hold(session_id):
+            query = select(sessions.c.workspace_id).where(sessions.c.id == session_id)
+            if workspace_id := await self._database.value(query):
+                await self._workspaces.get(workspace_id).delete()
+                await self._database.execute(sessions.delete().where(sessions.c.id == session_id))
+
+
+def _rest(connection: Connection, session_id: str, asking: bool) -> None:
+    """The message that the session was queued for has been withdrawn, unless another has come since."""
+    if not any(message.answer or not asking for message in waiting_in(connection, session_id)):
+        row = sessions.update().where(
+            sessions.c.id == session_id, sessions.c.status.in_(("queued", "running"))
+        )
+        connection.execute(row.values(status="waiting" if asking else "idle", stopping=False))

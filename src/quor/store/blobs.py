@@ -1,0 +1,45 @@
+"""Contents, stored once under their SHA-256.
+
+Each owner, such as a workspace, has its own set. Deleting the owner then deletes exactly its blobs, with no
+counting of references, and nobody can learn from a quick write that somebody else holds the same file.
+"""
+
+import asyncio
+import hashlib
+import os
+import shutil
+from collections.abc import AsyncIterable, AsyncIterator
+from pathlib import Path
+
+from quor.store.schema import new_id
+
+_CHUNK = 256 * 1024
+
+
+class Blobs:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def put(self, chunks: AsyncIterable[bytes]) -> str:
+        """Returns the digest. A blob is whole or absent, never partly there."""
+        partial = self._folder / "partial" / new_id()
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        digest = hashlib.sha256()
+        try:
+            with partial.open("wb") as file:
+                async for chunk in chunks:
+                    digest.update(chunk)
+                    file.write(chunk)
+            os.replace(partial, self._folder / digest.hexdigest())
+        finally:
+            partial.unlink(missing_ok=True)
+        return digest.hexdigest()
+
+    async def stream(self, digest: str) -> AsyncIterator[bytes]:
+        with (self._folder / digest).open("rb", buffering=0) as file:
+            while chunk := file.read(_CHUNK):
+                yield chunk
+
+    async def delete_all(self) -> None:
+        if self._folder.exists():
+            await asyncio.to_thread(shutil.rmtree, self._folder)

@@ -1,0 +1,11 @@
+import pytest
+
+
+@pytest.fixture
+def api(server, model):
+    return server.start().user()
+
+
+@pytest.fixture
+def session(api):
+    return api.session()
