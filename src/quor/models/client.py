@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from typing import cast
 
 from pydantic_ai import messages as ai
@@ -56,13 +57,16 @@ class Client:
         prompt: Prompt,
         on_progress: Callable[[Progress], None],
         overrides: RequestSettings | None = None,
+        enough: Callable[[str], bool] | None = None,
     ) -> Reply:
+        """`enough` is shown the text so far, and may end the reply there."""
         messages = [self._sendable(message) for message in prompt.messages]
-        settings = providers.request_settings(self._endpoint, prompt.cache_key) | dict(overrides or {})
+        usual = providers.request_settings(self._endpoint, prompt.cache_key)
+        settings = cast(RequestSettings, {**usual, **(overrides or {})})
         failures, dropped_images = 0, False
         while True:
             try:
-                response = await self._stream(prompt, messages, cast(RequestSettings, settings), on_progress)
+                response = await self._stream(prompt, messages, settings, on_progress, enough)
                 break
             except AgentRunError as error:
                 failure = judge(error, self._endpoint, self._backend.base_url or "")
@@ -98,6 +102,7 @@ class Client:
         messages: Sequence[ai.ModelMessage],
         settings: RequestSettings,
         on_progress: Callable[[Progress], None],
+        enough: Callable[[str], bool] | None,
     ) -> ai.ModelResponse:
         parameters = ModelRequestParameters(
             function_tools=list(prompt.tools),
@@ -109,6 +114,8 @@ class Client:
             async for event in stream:
                 if (delta := _delta(event)) and delta.text:
                     on_progress(delta)
+                    if enough and enough(stream.get().text or ""):
+                        return replace(stream.get(), finish_reason="stop", state="complete")
         response = stream.get()
         if response.finish_reason is None and not (response.provider_details or {}).get("finish_reason"):
             raise ModelConnectionError(self.spec.name, "The stream ended with no finish reason", phase="read")

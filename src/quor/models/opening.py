@@ -32,7 +32,7 @@ async def open_model(spec: ModelSpec, on_status: Callable[[str], None]) -> Model
 def _connect(spec: ModelSpec, endpoint: ModelSpec, traits: Traits, resources: AsyncExitStack) -> Model:
     # These take seconds to import, so they load here, off the event loop.
     from quor.models.client import Client
-    from quor.models.fences import FencedModel
+    from quor.models.fenced_model import FencedModel
 
     client = Client(spec, endpoint, traits, resources)
     calls_tools = traits.calls_tools if spec.tool_calling is None else spec.tool_calling

@@ -58,12 +58,17 @@ def serve(weights: Weights, context_window: int, key: str) -> Any:
     params.n_batch = params.n_ubatch = 128  # A cancelled request is noticed only between batches.
     params.cache_ram_mib = PROMPT_CACHE_MIB
     params.warmup = False
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.api_keys = [key]
     params.ui = False
     params.default_template_kwargs = {"enable_thinking": "false"}  # Minutes a step, at a CPU's speed.
     params.sampling.temp = 0.3
+    # Code repeats itself, and checking a guess at several tokens costs little more than writing one.
+    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    params.speculative.ngram_simple.size_n = 3
+    params.speculative.ngram_simple.size_m = 3
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads()
     try:
         return xllamacpp.Server(params)

@@ -20,6 +20,8 @@ from quor.models.settings import ModelSpec
 from quor.models.traits import Traits
 
 ENGINE = (sys.executable, "-P", "-m", "quor.models.embedded.engine")
+# OpenMP's threads spin while they wait for each other, which is ruinous when a core is busy with other work.
+TUNING = {"GOMP_SPINCOUNT": "10000"}
 PACKAGES = ("xllamacpp", "gguf", "huggingface_hub", "psutil")
 
 
@@ -36,7 +38,12 @@ async def run_engine(
         with log.open("wb") as errors:
             # In its own session, so that Ctrl-C stops a turn and leaves the model loaded.
             engine = await asyncio.create_subprocess_exec(
-                *ENGINE, stdin=PIPE, stdout=PIPE, stderr=errors, start_new_session=True
+                *ENGINE,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=errors,
+                env=TUNING | dict(os.environ),
+                start_new_session=True,
             )
     except OSError as error:
         raise ModelError(f"Cannot start the embedded engine: {error}. Check {log.parent}.") from error
