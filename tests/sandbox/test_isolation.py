@@ -168,7 +168,7 @@ def test_it_dies_with_its_parent(stopped):
     command = [sys.executable, "-m", "quor", "exec", "--", "sh", "-c", "echo; exec sleep 99"]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
-        _, guest, _ = processes = descendants(parent.pid)
+        *_, guest, _ = processes = descendants(parent.pid)
         notices = list(map(os.pidfd_open, processes))
         if stopped:
             os.kill(guest, signal.SIGSTOP)

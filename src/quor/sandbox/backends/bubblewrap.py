@@ -25,6 +25,9 @@ from quor.sandbox.toolkit import Toolkit, ensure_toolkit, toolkit_is_built
 _USER_INSIDE = 1000  # what an ordinary user's id looks like inside
 _EXIT_PATIENCE = 5  # seconds for a guest that never answered to notice that its stream has ended
 _JOIN_CGROUPS = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
+# Under root, bubblewrap gives up the right to signal the guest's user, so its death would not reach the
+# guest. As the first process of a namespace of its own, it takes everything beneath with it.
+_TETHER = ["setpriv", "--pdeathsig=KILL", "unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
 
 async def launch(limits: Limits, storage: Path | None) -> Instance:
@@ -62,11 +65,10 @@ def _privileges(user: int, storage: Storage | None) -> tuple[list[str], list[str
         return [*options, "--unshare-user", "--disable-userns", "--uid", str(user), "--gid", str(user)], []
     # In a user namespace made by root, the sandbox's user would be host root, and could write to
     # /proc/sys. So root mounts without one, and then becomes a user who owns nothing else.
-    # CAP_KILL lets bubblewrap's death signal reach a guest that is no longer root.
-    for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP", "CAP_CHOWN", "CAP_KILL"):
+    for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP", "CAP_CHOWN"):
         options += ["--cap-add", capability]
     drop = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--no-new-privs"]
-    drop += ["--inh-caps=-all", "--bounding-set=-all", "--pdeathsig=keep"]
+    drop += ["--inh-caps=-all", "--bounding-set=-all"]
     if storage:
         return options, drop
     return options, ["/bin/sh", "-c", f'chown +{user}:+{user} {WORKSPACE} {HOME} && exec "$@"', "sh", *drop]
@@ -118,6 +120,8 @@ class _Bubblewrap:
             command = [program, *options, "--info-fd", str(self._info), "--", *drop, *toolkit.guest_command]
             if self._cgroup:
                 command = ["/bin/sh", "-c", _JOIN_CGROUPS, "sh", *self._cgroup.entrances(), "--", *command]
+            if is_host_root():
+                command = [*_TETHER, *command]
             self.stream, theirs = socket.socketpair()
             closing.enter_context(theirs)
             on_failure.enter_context(self.stream)
@@ -136,7 +140,8 @@ class _Bubblewrap:
 
     def attach(self) -> None:
         guest = json.loads(os.pread(self._info, 4096, 0))["child-pid"]
-        root = os.open(f"/proc/{guest}/root", os.O_PATH)
+        proc = f"/proc/{self._process.pid}/root/proc"  # the one in which bubblewrap's numbers hold
+        root = os.open(f"{proc if is_host_root() else '/proc'}/{guest}/root", os.O_PATH)
         self._table = ProcessTable(root)
         tmpfs = layout.tmpfs_folders(self._storage)
         self._disk = DiskMeter(root, tmpfs, self._storage, self._table, self._limits.disk)

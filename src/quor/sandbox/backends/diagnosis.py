@@ -20,7 +20,7 @@ def explain(complaint: str, root: Path = Path("/")) -> str:
 
     if "Unknown option" in complaint:
         return f"bubblewrap is too old ({complaint}). Install version 0.8 or later."
-    if complaint.startswith("bwrap:") and any(refusal in complaint for refusal in _REFUSALS):
+    if complaint.startswith(("bwrap:", "unshare:")) and any(refusal in complaint for refusal in _REFUSALS):
         if (root / ".dockerenv").exists() or (root / "run/.containerenv").exists():
             return (
                 f"This container may not create namespaces ({complaint}). Run Quor on the host, or as an "
