@@ -62,7 +62,9 @@ class Server:
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        limits = httpx2.Limits(max_keepalive_connections=0)  # the server may be killed between two calls
+        limits = httpx2.Limits(
+            max_connections=None, max_keepalive_connections=0
+        )  # the server may be killed between two calls
         client = Client(
             base_url=f"{self.url}/api", headers=headers, timeout=120, trust_env=False, limits=limits
         )

@@ -61,8 +61,9 @@ async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], 
 
 def greeting(host: str, port: int, origin: str | None, code: str | None) -> str:
     name = socket.gethostname() if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
-    link = origin or f"http://{name}:{port}"
-    lines = [f"Quor Sandbox is running at {link}"]
+    direct = f"http://{name}:{port}"
+    link = origin or direct
+    lines = [f"Quor Sandbox is running at {link}" + (f" (listening on {direct})" if origin else "")]
     if code:  # after the #, so that it reaches no proxy's log
         lines += [
             "",

@@ -58,8 +58,7 @@ class Workspace:
                     raise NotFound("The workspace was deleted.")
                 if not (self._sandbox and self._sandbox.running and self._has_tree()):
                     await self._stop()
-                    self._sandbox = await self._start()
-                    self._awake.add(self)
+                    return await self._start()
                 return self._sandbox
 
     async def checkpoint(self, session_id: str, seq: int) -> None:
@@ -97,6 +96,8 @@ class Workspace:
                     await self._checkpoints.restore(sandbox, items)
                 await sandbox.files.make_folder(OUTPUTS)
                 self._unfinished.unlink(missing_ok=True)
+            self._sandbox = sandbox
+            self._awake.add(self)
             return sandbox
         except BaseException as error:
             await sandbox.stop()
