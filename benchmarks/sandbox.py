@@ -169,7 +169,7 @@ def main() -> int:
     shutil.copy(Path(__file__).with_name("package.json"), RIVALS)
     install = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
     subprocess.run(install, cwd=RIVALS, stdout=sys.stderr, check=True)
-    asyncio.run(ensure_toolkit())
+    ensure_toolkit()
     # Everything is measured with no network and an empty home: default settings, no keys, no telemetry.
     with tempfile.TemporaryDirectory(dir=RIVALS) as home:
         environment = {"PATH": os.environ["PATH"], "HOME": home, "XDG_CACHE_HOME": str(cache_folder().parent)}

@@ -1,5 +1,6 @@
 """The `quor` command. Each subcommand's module loads on demand, so that `quor exec` starts quickly."""
 
+import gc
 import importlib
 import sys
 
@@ -32,6 +33,7 @@ def complain(message: object) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the default collects hundreds of times during the imports, and frees nothing
     try:
         quor()
     except QuorError as error:

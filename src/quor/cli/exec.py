@@ -1,35 +1,19 @@
-"""`quor exec`: the sandbox library on the command line."""
+"""`quor exec`: the sandbox library on the command line. Its imports are most of its time."""
 
-import asyncio
 import os
-import select
 import signal
 import sys
-import threading
-from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Future
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from quor.cli import complain
-from quor.cli.options import Size, report_skipped, workspace_options
-from quor.cli.signals import run_until_signalled
+from quor.cli.options import Size, workspace_options
 from quor.errors import QuorError
-from quor.sandbox import OUTPUTS, Inputs, Limit, Limits, Sandbox, copy_out, format_size, prepare_destination
+from quor.sandbox.backends.spawning import head_start
+from quor.sandbox.limits import Limits, format_size
 
-TIMED_OUT, NOT_STARTED = 124, 125
-
-_FLAGS: dict[Limit, str] = {
-    "time": "--timeout",
-    "cpu": "--cpu-time",
-    "memory": "--memory",
-    "processes": "--processes",
-    "disk": "--disk",
-    "output": "--output",
-}
-_T = TypeVar("_T")
+NOT_STARTED = 125
 
 
 @click.command("exec", context_settings={"allow_interspersed_args": False, "show_default": True})
@@ -69,65 +53,14 @@ def command(
             disk=disk,
             output=output,
         )
-        inputs = Inputs(attach, repo)
-        if out:
-            prepare_destination(out)
+        if not (attach or repo or out):  # a mistyped path is reported before anything starts
+            head_start(limits)
+        from quor.cli.passthrough import execute
+
         # Nothing is buffered, and taking the interpreter apart would add a tenth to a short command.
-        os._exit(run_until_signalled(_execute(arguments, limits, inputs, out)))
+        os._exit(execute(arguments, limits, attach, repo, out))
     except BrokenPipeError:
         sys.exit(128 + signal.SIGPIPE)
     except QuorError as error:
         complain(error)
         sys.exit(NOT_STARTED)
-
-
-async def _execute(arguments: tuple[str, ...], limits: Limits, inputs: Inputs, out: Path | None) -> int:
-    async with Sandbox(limits) as sandbox:
-        await inputs.copy_to(sandbox)
-        if out:
-            await sandbox.files.make_folder(OUTPUTS)
-        try:
-            result = await sandbox.run(arguments, stdin=_stdin(), on_output=_pass_on)
-            if result.limit:
-                complain(f"{result.problem} Raise it with {_FLAGS[result.limit]}.")
-        finally:
-            if out and sandbox.running:
-                report_skipped(await copy_out(sandbox, OUTPUTS, out))
-            elif out:
-                complain(f"Nothing was copied to {out}, because the files ended with the sandbox.")
-        return TIMED_OUT if result.limit == "time" else result.status
-
-
-async def _stdin() -> AsyncIterator[bytes]:
-    def read() -> bytes:
-        select.select([0], [], [])  # the caller may have left it non-blocking, as Node does
-        return os.read(0, 256 * 1024)
-
-    while sys.stdin and (chunk := await _aside(read)):
-        yield chunk
-
-
-async def _pass_on(channel: str, data: bytes) -> None:
-    def write() -> None:
-        descriptor = 1 if channel == "stdout" else 2
-        view = memoryview(data)
-        while view:
-            select.select([], [descriptor], [])
-            view = view[os.write(descriptor, view) :]
-
-    await _aside(write)
-
-
-async def _aside(blocking: Callable[[], _T]) -> _T:
-    """`asyncio.to_thread`, except that a terminal or a pipe that never answers cannot hold up the exit."""
-    future: Future[_T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            future.set_result(blocking())
-        except OSError as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(future)

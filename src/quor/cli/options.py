@@ -7,7 +7,7 @@ from typing import TypeVar
 import click
 
 from quor.cli import complain
-from quor.sandbox import Export, parse_size
+from quor.sandbox.limits import parse_size
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -37,7 +37,7 @@ def workspace_options(command: _Command) -> _Command:
     return command
 
 
-def report_skipped(export: Export) -> None:
-    if export.skipped:
-        names = ", ".join(map(ascii, export.skipped[:5])) + (" and more" if len(export.skipped) > 5 else "")
+def report_skipped(skipped: list[str]) -> None:
+    if skipped:
+        names = ", ".join(map(ascii, skipped[:5])) + (" and more" if len(skipped) > 5 else "")
         complain(f"Links, devices and .git folders are not copied out: {names}.")

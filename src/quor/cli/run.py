@@ -83,7 +83,7 @@ async def _run(
                 export = await _export(turn.workspace, out, session.id) if out else None
     view.conclude(ending, export)
     if export:
-        report_skipped(export)
+        report_skipped(export.skipped)
     if ending.reason:
         complain(ending.reason)
     return 0 if ending.status == "completed" else 1

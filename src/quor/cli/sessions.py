@@ -45,6 +45,6 @@ def export(session_id: str, out: Path) -> None:
             exported = await copy_out(await runtime.worker.workspace(session).sandbox(), OUTPUTS, out)
         for path in exported.written:
             click.echo(plain(str(path)))
-        report_skipped(exported)
+        report_skipped(exported.skipped)
 
     asyncio.run(copy())

@@ -1,34 +1,17 @@
-"""Isolated processes around one workspace. Needs no server, database or model."""
+"""Isolated processes around one workspace. Needs no server, database or model.
 
-from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped, StartError
-from quor.sandbox.files import Entry, Files
-from quor.sandbox.inputs import ATTACHMENTS, OUTPUTS, Inputs, free_attachment_path
-from quor.sandbox.limits import Limit, Limits, Usage, format_size, parse_size
-from quor.sandbox.sandbox import Result, Sandbox, delete_storage
-from quor.sandbox.transfer import Export, copy_in, copy_out, prepare_destination
+Its names are listed in api.py, which loads when the first is used. That lets `quor exec` start its sandbox
+before it imports asyncio.
+"""
 
-__all__ = [
-    "ATTACHMENTS",
-    "OUTPUTS",
-    "Entry",
-    "Export",
-    "FileError",
-    "Files",
-    "Inputs",
-    "Limit",
-    "LimitExceeded",
-    "Limits",
-    "Result",
-    "Sandbox",
-    "SandboxError",
-    "SandboxStopped",
-    "StartError",
-    "Usage",
-    "copy_in",
-    "copy_out",
-    "delete_storage",
-    "format_size",
-    "free_attachment_path",
-    "parse_size",
-    "prepare_destination",
-]
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from quor.sandbox.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name.startswith("__") and name != "__all__":
+            raise AttributeError(name)
+        return getattr(importlib.import_module("quor.sandbox.api"), name)

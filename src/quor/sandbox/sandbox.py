@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from quor.guest import wire
-from quor.sandbox import backends
+from quor.sandbox.backends.bubblewrap import launch
 from quor.sandbox.connection import Connection, Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped
 from quor.sandbox.files import Files
@@ -78,7 +78,7 @@ class Sandbox:
         """The one way to a sandbox. It raises `StartError` rather than give less isolation."""
         if self._supervisor:
             raise SandboxError("A sandbox starts only once; make a new one.")
-        self._instance = instance = await backends.launch(self.limits, self._storage)
+        self._instance = instance = await launch(self.limits, self._storage)
         connection = self._connection
         try:
             await asyncio.get_running_loop().create_connection(lambda: connection, sock=instance.stream)
@@ -229,8 +229,3 @@ async def _feed(stream: Stream, stdin: bytes | AsyncIterable[bytes]) -> None:
                 await stream.send(chunk)
     finally:
         stream.end()
-
-
-async def delete_storage(storage: Path) -> None:
-    """Removes a storage folder that no sandbox is using, whatever its contents' permissions and depth."""
-    await backends.delete_storage(storage)

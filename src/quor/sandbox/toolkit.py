@@ -3,7 +3,6 @@
 Both are built once in the cache, in folders named after what went into them, and mounted read-only.
 """
 
-import asyncio
 import fcntl
 import functools
 import os
@@ -12,8 +11,8 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import quor.guest
 from quor.folders import cache_folder
@@ -32,10 +31,13 @@ _PREFIX_INSIDE = _PREFIX if _PREFIX.is_relative_to("/usr") else Path(PYTHON)
 _INTERPRETER = _PREFIX_INSIDE / "bin" / _VERSION
 
 
-@dataclass(frozen=True)
-class Toolkit:
+class Toolkit(NamedTuple):
     folder: Path
     guest: Path
+
+    @property
+    def built(self) -> bool:
+        return self.folder.exists() and self.guest.exists()
 
     @property
     def python_prefix(self) -> Path | None:
@@ -53,22 +55,22 @@ class Toolkit:
         return [str(_INTERPRETER), "-I", "-S", "-c", start]
 
 
-async def ensure_toolkit() -> Toolkit:
-    toolkit = _locate(cache_folder())
+def ensure_toolkit() -> Toolkit:
+    toolkit = locate_toolkit()
     for folder, build in ((toolkit.guest, _build_guest), (toolkit.folder, _build_libraries)):
         if not folder.exists():
-            await asyncio.to_thread(_build_once, folder, build)
+            _build_once(folder, build)
     return toolkit
 
 
-def toolkit_is_built() -> bool:
-    return _locate(cache_folder()).folder.exists()
+def locate_toolkit() -> Toolkit:
+    return _locate(cache_folder())
 
 
 def main() -> None:
     """For scripts/setup: builds what is missing, and prints the toolkit's folder."""
     try:
-        print(asyncio.run(ensure_toolkit()).folder)
+        print(ensure_toolkit().folder)
     except (StartError, OSError) as error:
         sys.exit(f"quor: {error}")
 

@@ -112,9 +112,9 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
     try:
         for entry in entries:
             *folders, name = entry.path.split("/")
-            if any(map(_is_git, folders)):
+            if any(map(is_git, folders)):
                 continue
-            if _is_git(name) or entry.kind not in ("file", "folder"):
+            if is_git(name) or entry.kind not in ("file", "folder"):
                 export.skipped.append(entry.path)
             elif entry.mode & _NEEDED[entry.kind] != _NEEDED[entry.kind]:
                 locked.append(entry.path)
@@ -140,7 +140,7 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
     return export
 
 
-def _is_git(name: str) -> bool:
+def is_git(name: str) -> bool:
     return name.lower().rstrip(". ") in (".git", "git~1")  # the spellings that Windows drives accept too
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from quor.sandbox.backends import Instance
+from quor.sandbox.backends.instance import Instance
 from quor.sandbox.connection import Connection
 from quor.sandbox.errors import LimitExceeded, SandboxStopped
 from quor.sandbox.limits import GB, Limit, Limits, Usage

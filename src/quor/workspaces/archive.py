@@ -10,7 +10,7 @@ from contextlib import aclosing
 
 from quor.errors import TooLarge
 from quor.sandbox import Entry, FileError, LimitExceeded, Sandbox
-from quor.sandbox.transfer import MAX_EXPORTED_FILES, _is_git
+from quor.sandbox.transfer import MAX_EXPORTED_FILES, is_git
 
 
 class _Outlet(io.RawIOBase):
@@ -33,7 +33,7 @@ async def archive(sandbox: Sandbox, folder: str) -> AsyncIterator[bytes]:
     entries = [
         entry
         for entry in await sandbox.files.list(folder, recursive=True)
-        if entry.kind in ("file", "folder") and not any(map(_is_git, entry.path.split("/")))
+        if entry.kind in ("file", "folder") and not any(map(is_git, entry.path.split("/")))
     ]
     if len(entries) > MAX_EXPORTED_FILES or sum(entry.size for entry in entries) > sandbox.limits.disk:
         raise TooLarge(

@@ -1,13 +1,18 @@
 """What a bubblewrap sandbox sees of the machine: its mounts, and a few made-up files."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import quor
 from quor.folders import cache_folder, data_folder
 from quor.guest.places import HOME, TOOLKIT, WORKSPACE
-from quor.sandbox.backends.storage import Storage
 from quor.sandbox.toolkit import GUEST, PYTHON, Toolkit
+
+if TYPE_CHECKING:
+    from quor.sandbox.backends.storage import Storage
 
 _SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = (

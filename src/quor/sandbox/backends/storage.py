@@ -70,6 +70,7 @@ async def open_storage(folder: Path) -> Storage:
 
 
 async def delete_storage(folder: Path) -> None:
+    """Removes a storage folder that no sandbox is using, whatever its contents' permissions and depth."""
     if not folder.exists():
         return
     if not (folder / _MARKER).exists() and any(folder.iterdir()):

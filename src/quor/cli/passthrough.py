@@ -1,0 +1,89 @@
+"""Runs one command in a throwaway sandbox, with this process's stdin, stdout and stderr passed through."""
+
+import asyncio
+import os
+import select
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TypeVar
+
+from quor.cli import complain
+from quor.cli.options import report_skipped
+from quor.cli.signals import run_until_signalled
+from quor.sandbox import OUTPUTS, Inputs, Limit, Limits, Sandbox, copy_out, prepare_destination
+
+TIMED_OUT = 124
+
+_FLAGS: dict[Limit, str] = {
+    "time": "--timeout",
+    "cpu": "--cpu-time",
+    "memory": "--memory",
+    "processes": "--processes",
+    "disk": "--disk",
+    "output": "--output",
+}
+_T = TypeVar("_T")
+
+
+def execute(
+    arguments: tuple[str, ...], limits: Limits, attach: tuple[Path, ...], repo: Path | None, out: Path | None
+) -> int:
+    inputs = Inputs(attach, repo)
+    if out:
+        prepare_destination(out)
+    return run_until_signalled(_execute(arguments, limits, inputs, out))
+
+
+async def _execute(arguments: tuple[str, ...], limits: Limits, inputs: Inputs, out: Path | None) -> int:
+    async with Sandbox(limits) as sandbox:
+        await inputs.copy_to(sandbox)
+        if out:
+            await sandbox.files.make_folder(OUTPUTS)
+        try:
+            result = await sandbox.run(arguments, stdin=_stdin(), on_output=_pass_on)
+            if result.limit:
+                complain(f"{result.problem} Raise it with {_FLAGS[result.limit]}.")
+        finally:
+            if out and sandbox.running:
+                report_skipped((await copy_out(sandbox, OUTPUTS, out)).skipped)
+            elif out:
+                complain(f"Nothing was copied to {out}, because the files ended with the sandbox.")
+        return TIMED_OUT if result.limit == "time" else result.status
+
+
+async def _stdin() -> AsyncIterator[bytes]:
+    def read() -> bytes:
+        select.select([0], [], [])  # the caller may have left it non-blocking, as Node does
+        return os.read(0, 256 * 1024)
+
+    while sys.stdin and (chunk := await _aside(read)):
+        yield chunk
+
+
+async def _pass_on(channel: str, data: bytes) -> None:
+    def write() -> None:
+        descriptor = 1 if channel == "stdout" else 2
+        view = memoryview(data)
+        while view:
+            select.select([], [descriptor], [])
+            view = view[os.write(descriptor, view) :]
+
+    await _aside(write)
+
+
+async def _aside(blocking: Callable[[], _T]) -> _T:
+    """`asyncio.to_thread`, except that a terminal or a pipe that never answers cannot hold up the exit."""
+    future: Future[_T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(blocking())
+        except OSError as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(future)

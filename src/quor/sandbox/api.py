@@ -1,0 +1,35 @@
+"""The names that `quor.sandbox` shows."""
+
+from quor.sandbox.backends.storage import delete_storage
+from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped, StartError
+from quor.sandbox.files import Entry, Files
+from quor.sandbox.inputs import ATTACHMENTS, OUTPUTS, Inputs, free_attachment_path
+from quor.sandbox.limits import Limit, Limits, Usage, format_size, parse_size
+from quor.sandbox.sandbox import Result, Sandbox
+from quor.sandbox.transfer import Export, copy_in, copy_out, prepare_destination
+
+__all__ = [
+    "ATTACHMENTS",
+    "OUTPUTS",
+    "Entry",
+    "Export",
+    "FileError",
+    "Files",
+    "Inputs",
+    "Limit",
+    "LimitExceeded",
+    "Limits",
+    "Result",
+    "Sandbox",
+    "SandboxError",
+    "SandboxStopped",
+    "StartError",
+    "Usage",
+    "copy_in",
+    "copy_out",
+    "delete_storage",
+    "format_size",
+    "free_attachment_path",
+    "parse_size",
+    "prepare_destination",
+]

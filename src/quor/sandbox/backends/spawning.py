@@ -1,0 +1,133 @@
+"""Starts bubblewrap with the guest inside. It does without asyncio, for the sake of `head_start`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from quor.guest.places import HOME, WORKSPACE
+from quor.sandbox.backends import cgroups, diagnosis, layout, seccomp
+from quor.sandbox.backends.identity import is_host_root, new_user_id
+from quor.sandbox.errors import StartError
+from quor.sandbox.limits import Limits
+from quor.sandbox.toolkit import Toolkit, locate_toolkit
+
+if TYPE_CHECKING:
+    from quor.sandbox.backends.storage import Storage
+
+_USER_INSIDE = 1000  # what an ordinary user's id looks like inside
+_JOIN_CGROUPS = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
+# Under root, bubblewrap gives up the right to signal the guest's user, so its death would not reach the
+# guest. As the first process of a namespace of its own, it takes everything beneath with it.
+_TETHER = ["setpriv", "--pdeathsig=KILL", "unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
+
+_started_early: dict[Limits, Spawned] = {}
+
+
+def head_start(limits: Limits) -> None:
+    """Lets the next throwaway sandbox with these limits boot while its caller is still importing."""
+    with suppress(StartError, OSError):  # the start proper meets the same failure, and explains it
+        if (toolkit := locate_toolkit()).built:
+            _started_early[limits] = Spawned(find_program(), toolkit, None, limits)
+
+
+def spawn(program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits) -> Spawned:
+    early = None if storage else _started_early.pop(limits, None)
+    return early or Spawned(program, toolkit, storage, limits)
+
+
+def find_program() -> str:
+    if sys.platform != "linux":
+        raise StartError("Sandboxes need Linux. On Windows use WSL2, and on macOS a Linux virtual machine.")
+    if program := shutil.which("bwrap"):
+        return program
+    raise StartError(diagnosis.MISSING)
+
+
+def try_namespaces(program: str) -> None:
+    options, _ = _privileges(_USER_INSIDE, None)
+    command = [program, *options, "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise StartError(diagnosis.explain(one_line(done.stderr)))
+
+
+def one_line(complaint: bytes) -> str:
+    return " ".join(complaint.decode(errors="replace").split())
+
+
+def _privileges(user: int, storage: Storage | None) -> tuple[list[str], list[str]]:
+    """bubblewrap's options, and the command that goes before the guest's."""
+    options = ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup"]
+    options += ["--cap-drop", "ALL"]
+    if not is_host_root():
+        return [*options, "--unshare-user", "--disable-userns", "--uid", str(user), "--gid", str(user)], []
+    # In a user namespace made by root, the sandbox's user would be host root, and could write to
+    # /proc/sys. So root mounts without one, and then becomes a user who owns nothing else.
+    for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP", "CAP_CHOWN"):
+        options += ["--cap-add", capability]
+    drop = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--no-new-privs"]
+    drop += ["--inh-caps=-all", "--bounding-set=-all"]
+    if storage:
+        return options, drop
+    return options, ["/bin/sh", "-c", f'chown +{user}:+{user} {WORKSPACE} {HOME} && exec "$@"', "sh", *drop]
+
+
+class Spawned:
+    def __init__(self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits) -> None:
+        self.cgroup = cgroups.create(limits)
+        try:
+            self._spawn(program, toolkit, storage, limits)
+        except BaseException:
+            if self.cgroup:
+                self.cgroup.remove()
+            raise
+
+    def _spawn(self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits) -> None:
+        user = (storage.user if storage else new_user_id()) if is_host_root() else _USER_INSIDE
+        options, drop = _privileges(user, storage)
+        with ExitStack() as closing, ExitStack() as on_failure:
+            passed: list[int] = []
+
+            def pass_on(content: bytes) -> str:
+                passed.append(descriptor := os.memfd_create("quor"))
+                closing.callback(os.close, descriptor)
+                os.pwrite(descriptor, content, 0)
+                return str(descriptor)
+
+            options += ["--new-session", "--die-with-parent", "--as-pid-1", "--hostname", "sandbox"]
+            options += ["--seccomp", pass_on(seccomp.program())]
+            options += layout.mounts(toolkit, storage, limits.disk)
+            for path, content in layout.made_up_files(user).items():
+                options += ["--perms", "0644", "--file", pass_on(content.encode()), path]
+            options += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
+            # The commands' PATH comes later, from the guest: it begins with folders that they can write.
+            for name, value in {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", **toolkit.environment}.items():
+                options += ["--setenv", name, value]
+            self.info = os.memfd_create("quor")
+            on_failure.callback(os.close, self.info)
+            command = [program, *options, "--info-fd", str(self.info), "--", *drop, *toolkit.guest_command]
+            if self.cgroup:
+                command = ["/bin/sh", "-c", _JOIN_CGROUPS, "sh", *self.cgroup.entrances(), "--", *command]
+            if is_host_root():
+                command = [*_TETHER, *command]
+            self.stream, theirs = socket.socketpair()
+            closing.enter_context(theirs)
+            on_failure.enter_context(self.stream)
+            # Not from a worker thread: the death signal comes when the parent *thread* ends.
+            self.process = subprocess.Popen(
+                command,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.PIPE,
+                pass_fds=[*passed, self.info],
+                env={},
+                cwd="/",
+                start_new_session=True,
+            )
+            on_failure.pop_all()
