@@ -1,0 +1,70 @@
+import { useMutation } from "@tanstack/react-query";
+import { Square } from "lucide-react";
+import { answer, api, inSession } from "@/api/client";
+import type { SessionDetail } from "@/api/types";
+import { useModels } from "@/models/queries";
+import { nameOf } from "@/output/paths";
+import { refreshSession } from "@/sessions/queries";
+import { Button } from "@/ui/Button";
+import { useShortcut } from "@/ui/browser";
+import { Chip } from "./Chip";
+import { Composer } from "./Composer";
+import { setDraft } from "./drafts";
+import { send } from "./sending";
+
+type Props = { session: SessionDetail; underWay: boolean; asking: boolean };
+
+export function SessionComposer({ session, underWay, asking }: Props) {
+  const { id } = session;
+  const onSettled = () => refreshSession(id);
+  const stop = useMutation({
+    mutationFn: () => answer(api.POST("/api/sessions/{session_id}/interrupt", inSession(id))),
+    onSettled,
+  });
+  const detach = useMutation({
+    mutationFn: (attachment_id: string) =>
+      answer(
+        api.DELETE("/api/sessions/{session_id}/attachments/{attachment_id}", {
+          params: { path: { session_id: id, attachment_id } },
+        }),
+      ),
+    onSettled,
+  });
+  const stopping = stop.isPending || session.stopping;
+  useShortcut("escape", () => underWay && !stop.isPending && stop.mutate());
+  const model = useModels().data?.find((offer) => offer.id === session.model)?.name ?? session.model;
+  const queueing = underWay && !asking;
+
+  return (
+    <Composer
+      target={id}
+      placeholder={
+        asking ? "Type your answer" : queueing ? "Queue a follow-up" : "Ask for a change, or the next thing"
+      }
+      sendLabel={queueing ? "Add to the queue" : "Send"}
+      onSend={(text) => {
+        setDraft(id, "");
+        send(id, text);
+      }}
+      chips={session.attachments
+        .filter((upload) => !upload.message_id)
+        .map(({ id, path, size }) => (
+          <Chip key={id} name={nameOf(path)} size={size} onRemove={() => detach.mutate(id)} />
+        ))}
+      model={
+        <span title="A session keeps the model that it starts with" className="truncate px-2 text-faint">
+          {model}
+        </span>
+      }
+      actions={
+        underWay && (
+          <Button aria-label="Stop" aria-keyshortcuts="Escape" busy={stopping} onClick={() => stop.mutate()}>
+            {!stopping && <Square className="size-3 fill-current" />}
+            Stop
+            <kbd className="font-sans text-xs font-normal text-faint pointer-coarse:hidden">Esc</kbd>
+          </Button>
+        )
+      }
+    />
+  );
+}

@@ -1,0 +1,78 @@
+import { queryOptions } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { create } from "zustand";
+import { cache, refresh } from "@/api/cache";
+import { ApiError, answer, api, sessionUrl } from "@/api/client";
+import type { Schemas, SessionDetail } from "@/api/types";
+import { NEW_SESSION } from "./drafts";
+import { refusal } from "./limits";
+
+/** A file that the server does not have yet. `progress` is from 0 to 1, once it is on its way. */
+export type Pending = { id: number; key: string; file: File; progress?: number; cancel: AbortController };
+
+export const usePending = create<Pending[]>(() => []);
+export const pendingOf = (key: string) => usePending.getState().filter((each) => each.key === key);
+
+export const limitsQuery = queryOptions({
+  queryKey: ["limits"],
+  queryFn: () => answer(api.GET("/api/attachment-limits")),
+  staleTime: 60_000,
+});
+
+let lastId = 0;
+/** One at a time, which leaves the browser connections for everything else. */
+let line: Promise<unknown> = Promise.resolve();
+
+export function setProgress({ id }: Pending, progress: number | undefined) {
+  usePending.setState((all) => all.map((each) => (each.id === id ? { ...each, progress } : each)), true);
+}
+
+export function discard({ id, cancel }: Pending) {
+  cancel.abort();
+  usePending.setState((all) => all.filter((each) => each.id !== id), true);
+}
+
+/** A session's files upload at once. The start page's wait in the browser until there is a message. */
+export function attach(key: string, files: File[]) {
+  const limits = cache.getQueryData(limitsQuery.queryKey);
+  const attached = cache.getQueryData<SessionDetail>(["session", key])?.attachments ?? [];
+  for (const file of files) {
+    const sizes = [...attached, ...pendingOf(key).map((each) => each.file)].map(({ size }) => size);
+    const refused = limits && refusal(file, sizes, limits);
+    if (refused) {
+      toast.error(refused);
+      continue;
+    }
+    const progress = key === NEW_SESSION ? undefined : 0;
+    const pending = { id: ++lastId, key, file, progress, cancel: new AbortController() };
+    usePending.setState((all) => [...all, pending], true);
+    if (key === NEW_SESSION) continue;
+    line = line
+      .then(() => upload(key, pending))
+      .catch((error) => pending.cancel.signal.aborted || toast.error(error.message))
+      .then(() => refresh("session", key))
+      .then(() => discard(pending));
+  }
+}
+
+/** By XMLHttpRequest, because fetch reports no progress. */
+export function upload(session: string, pending: Pending) {
+  return new Promise<Schemas["Upload"]>((resolve, reject) => {
+    const { signal } = pending.cancel;
+    signal.throwIfAborted();
+    const request = new XMLHttpRequest();
+    request.open("POST", `${sessionUrl(session)}/attachments`);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => setProgress(pending, loaded / total);
+    request.onloadend = () => {
+      if (request.status === 200) resolve(request.response);
+      else if (request.status) reject(new ApiError(request.status, request.response));
+      else
+        reject(new Error(`${pending.file.name} could not be uploaded. Check the file and the connection.`));
+    };
+    signal.addEventListener("abort", () => request.abort());
+    const body = new FormData();
+    body.append("file", pending.file);
+    request.send(body);
+  });
+}

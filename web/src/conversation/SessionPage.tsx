@@ -1,0 +1,115 @@
+import { MessageSquare, MessageSquareOff } from "lucide-react";
+import { lazy, Suspense, useMemo, useState } from "react";
+import { hasStatus } from "@/api/client";
+import type { SessionDetail } from "@/api/types";
+import { Queue } from "@/composer/Queue";
+import { SessionComposer } from "@/composer/SessionComposer";
+import { send, useOutgoing } from "@/composer/sending";
+import { useOutputPlace } from "@/output/place";
+import { WorkspaceContext } from "@/output/workspace";
+import { useMarkSeen } from "@/sessions/notifications";
+import { useSession } from "@/sessions/queries";
+import { MissingPage, PageHeader } from "@/shell/Page";
+import { useWiderThan } from "@/ui/browser";
+import { Empty, Failed, Loading } from "@/ui/States";
+import { ConversationContext } from "./context";
+import { SessionHeader } from "./SessionHeader";
+import { SubagentSheet } from "./Subagents";
+import { TaskBar } from "./Tasks";
+import { Transcript } from "./Transcript";
+import { useView } from "./useView";
+import { EMPTY_VIEW, type View } from "./view";
+
+const OutputPanel = lazy(() => import("@/output/OutputPanel"));
+
+export function SessionPage({ id }: { id: string }) {
+  const session = useSession(id);
+  const { view, connected } = useView(id);
+  if (hasStatus(session.error, 404))
+    return <MissingPage icon={MessageSquareOff} title="There is no such session" />;
+  if (session.data) return <OpenSession session={session.data} loaded={view} connected={connected} />;
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader title="Session" />
+      {session.error && <Failed error={session.error} retry={session.refetch} />}
+    </div>
+  );
+}
+
+type Props = { session: SessionDetail; loaded: View | undefined; connected: boolean };
+
+function OpenSession({ session, loaded, connected }: Props) {
+  const { id } = session;
+  const view = loaded ?? EMPTY_VIEW;
+  const output = useOutputPlace();
+  const roomForBoth = useWiderThan(1100);
+  const [subagent, setSubagent] = useState<string>();
+  const [expanded] = useState(() => new Map<number, boolean>());
+  const { outgoing, queue } = useOutgoing(session, view);
+  useMarkSeen(session);
+
+  const { openFile } = output;
+  const workspace = useMemo(
+    () => ({
+      session: id,
+      folder: "",
+      known: view.files,
+      open(path: string) {
+        setSubagent(undefined);
+        openFile(path);
+      },
+    }),
+    [id, view.files, openFile],
+  );
+  const conversation = useMemo(
+    () => ({ send: (text: string) => send(id, text), openSubagent: setSubagent, expanded }),
+    [id, expanded],
+  );
+  const thread = useMemo(
+    () => (outgoing ? { ...view.main, rows: [...view.main.rows, outgoing] } : view.main),
+    [view.main, outgoing],
+  );
+  const asking = view.main.rows.at(-1)?.kind === "question" && !outgoing;
+  const working = !!outgoing || (!!view.began && !asking);
+  const covered = !!output.place && (output.wide || !roomForBoth);
+
+  return (
+    <WorkspaceContext value={workspace}>
+      <ConversationContext value={conversation}>
+        <div inert={covered} className="flex min-w-0 flex-1 flex-col">
+          <SessionHeader session={session} subagents={view.subagents} connected={connected} output={output} />
+          {thread.rows.length ? (
+            <Transcript label="Conversation" thread={thread} working={working} />
+          ) : (
+            <div className="column flex flex-1 items-start">
+              {!loaded && <Loading />}
+              {loaded && !queue.length && (
+                <Empty icon={MessageSquare} title="Nothing has been said yet">
+                  Describe the result that you want.
+                </Empty>
+              )}
+            </div>
+          )}
+          <div className="column pb-3 sm:pb-4">
+            <div className="mx-2.5 max-h-[35dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-sunken empty:hidden">
+              {view.began && <TaskBar tasks={view.main.tasks} working={working} />}
+              {loaded && <Queue session={session} messages={queue} />}
+            </div>
+            <SessionComposer session={session} underWay={!!view.began} asking={asking} />
+          </div>
+        </div>
+        {output.place && (
+          <section
+            aria-label="Output"
+            className={`flex min-w-0 animate-appear flex-col bg-surface ${covered ? "absolute inset-0 z-10" : "w-[47%] border-l"}`}
+          >
+            <Suspense>
+              <OutputPanel output={output} place={output.place} working={working} resizable={roomForBoth} />
+            </Suspense>
+          </section>
+        )}
+        {subagent && <SubagentSheet view={view} id={subagent} onClose={() => setSubagent(undefined)} />}
+      </ConversationContext>
+    </WorkspaceContext>
+  );
+}

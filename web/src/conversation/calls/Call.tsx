@@ -1,0 +1,61 @@
+import { sessionUrl } from "@/api/client";
+import { useWorkspace } from "@/output/workspace";
+import { formatDuration } from "@/text/quantities";
+import { Spinner } from "@/ui/States";
+import { useConversation, useExpanded } from "../context";
+import { Step } from "../rows/Step";
+import type { CallRow } from "../view";
+import { argument, toolOf } from "./tools";
+
+export function Call({ row }: { row: CallRow }) {
+  const { call, result } = row;
+  const { session } = useWorkspace();
+  const { openSubagent } = useConversation();
+  const tool = toolOf(call.name);
+  const expansion = useExpanded(row.key, tool.startsOpen?.(row));
+  const [doing, done, attempted] = tool.verbs;
+  const subject = tool.subject ? argument(row, tool.subject) : call.name;
+  const leadsOn = call.name === "delegate" && result?.status !== "error";
+  return (
+    <>
+      <Step
+        icon={result ? <tool.icon /> : <Spinner />}
+        title={!result ? doing : result.status === "ok" ? done : attempted}
+        subject={subject.trim().slice(0, 300)}
+        code={tool.code}
+        aside={<Verdict row={row} />}
+        expansion={leadsOn ? { toggle: () => openSubagent(call.call_id) } : expansion}
+      >
+        <div className="divide-y overflow-hidden rounded-lg border bg-sunken">
+          <tool.Body row={row} />
+        </div>
+      </Step>
+      {result?.image_type && (
+        <div className="pt-1 pb-2 pl-5.5">
+          {/* A fixed height, so that rows do not move as it loads. */}
+          <img
+            src={`${sessionUrl(session)}/events/${result.seq}/image`}
+            alt={`What the model saw of ${subject}`}
+            className="h-40 max-w-full rounded-lg border bg-paper object-scale-down"
+          />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Verdict({ row: { call, result } }: { row: CallRow }) {
+  if (!result) return null;
+  const took = Date.parse(result.at) - Date.parse(call.at);
+  return (
+    <>
+      {result.status === "interrupted" && <span>Interrupted</span>}
+      {result.limit ? (
+        <span className="text-warn">Reached the {result.limit} limit</span>
+      ) : (
+        result.status === "error" && <span className="text-bad">Failed</span>
+      )}
+      {took >= 1000 && <span>{formatDuration(took)}</span>}
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import { createContext, use, useState } from "react";
+
+/** What a row of the transcript can ask of the page. */
+export type Conversation = {
+  send: (text: string) => void;
+  openSubagent: (id: string) => void;
+  /** Kept here because a row that scrolls out of sight is unmounted. */
+  expanded: Map<number, boolean>;
+};
+
+export const ConversationContext = createContext<Conversation | null>(null);
+export const useConversation = () => use(ConversationContext) as Conversation;
+
+/** Follows `byDefault` until the user decides. */
+export function useExpanded(key: number, byDefault = false) {
+  const { expanded } = useConversation();
+  const [chosen, setChosen] = useState(expanded.get(key));
+  const open = chosen ?? byDefault;
+  const toggle = () => {
+    expanded.set(key, !open);
+    setChosen(!open);
+  };
+  return { open, toggle };
+}

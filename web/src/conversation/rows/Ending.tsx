@@ -1,0 +1,116 @@
+import { CircleAlert, CirclePause, CircleSlash, Download, Play, RotateCw } from "lucide-react";
+import { Markdown } from "@/markdown/Markdown";
+import { FileIcon } from "@/output/FileIcon";
+import { describeKind } from "@/output/kinds";
+import { downloadUrl, nameOf } from "@/output/paths";
+import { useWorkspace } from "@/output/workspace";
+import { counted, formatCost, formatCount, formatDuration } from "@/text/quantities";
+import { Button, CopyButton, IconButton } from "@/ui/Button";
+import { useConversation, useExpanded } from "../context";
+import type { EndingRow } from "../view";
+import { Card } from "./Card";
+
+const FIRST_OUTPUTS = 6;
+
+export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
+  const { outputs, spend, at } = row.event;
+  const { open, toggle } = useExpanded(row.key);
+  const usage = [
+    formatDuration(Date.parse(at) - Date.parse(row.began)),
+    spend.steps > 0 && counted(spend.steps, "step"),
+    spend.input_tokens > 0 &&
+      `${formatCount(spend.input_tokens)} tokens in, ${formatCount(spend.output_tokens)} out`,
+    spend.cost !== null && formatCost(spend.cost),
+  ];
+  return (
+    <div className="@container pb-2">
+      <Outcome row={row} last={last} />
+      {outputs.length > 0 && (
+        <ul aria-label="Outputs" className="grid grid-cols-1 gap-2 py-1.5 @md:grid-cols-2">
+          {outputs.slice(0, open ? undefined : FIRST_OUTPUTS).map((path) => (
+            <OutputCard key={path} path={path} />
+          ))}
+        </ul>
+      )}
+      {outputs.length > FIRST_OUTPUTS && (
+        <Button look="quiet" className="-ml-2" aria-expanded={open} onClick={toggle}>
+          {open ? "Show fewer" : `Show ${outputs.length - FIRST_OUTPUTS} more`}
+        </Button>
+      )}
+      <div className="flex min-h-7 items-center gap-1 text-xs text-faint tabular-nums [&>button]:-ml-1.5">
+        {row.reply && <CopyButton text={row.reply} label="Copy the reply" />}
+        <p title={`${counted(spend.cached_tokens, "token")} came from the cache`}>
+          {usage.filter(Boolean).join(" · ")}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+function Outcome({ row: { event }, last }: { row: EndingRow; last: boolean }) {
+  const { send } = useConversation();
+  const reason = <p className="wrap-anywhere whitespace-pre-wrap">{event.reason}</p>;
+  if (event.limit) {
+    const carryOn = (
+      <Button look="primary" onClick={() => send("Continue from where you stopped.")}>
+        <Play className="size-3.5" /> Continue
+      </Button>
+    );
+    return (
+      <Card
+        tone="warn"
+        icon={CirclePause}
+        title={`Paused at the limit on ${event.limit}`}
+        actions={last && carryOn}
+      >
+        {reason}
+        <Markdown text={event.summary} className="border-t border-warn/20 pt-2 text-sm" />
+      </Card>
+    );
+  }
+  if (event.status === "failed") {
+    const retry = (
+      <Button onClick={() => send("Try again from where that failed.")}>
+        <RotateCw className="size-3.5" /> Retry
+      </Button>
+    );
+    return (
+      <Card tone="bad" icon={CircleAlert} title="This turn failed" actions={last && retry}>
+        {reason}
+      </Card>
+    );
+  }
+  if (event.status === "completed") return null;
+  return (
+    <div className="flex items-center gap-2 py-1 text-muted">
+      <CircleSlash className="size-3.5 text-faint" /> {reason}
+    </div>
+  );
+}
+
+function OutputCard({ path }: { path: string }) {
+  const { session, open } = useWorkspace();
+  return (
+    <li className="flex items-center rounded-lg border pr-2 shadow-card hover:bg-sunken">
+      <button
+        type="button"
+        title={path}
+        onClick={() => open(path)}
+        className="flex min-w-0 flex-1 items-center gap-2.5 rounded-lg p-2 text-left"
+      >
+        <span className="rounded-md bg-hover p-2.5">
+          <FileIcon path={path} />
+        </span>
+        <span className="min-w-0">
+          <span className="block truncate font-medium">{nameOf(path)}</span>
+          <span className="block text-xs text-faint">{describeKind(path)}</span>
+        </span>
+      </button>
+      <IconButton asChild label={`Download ${nameOf(path)}`}>
+        <a href={downloadUrl(session, path)} download>
+          <Download />
+        </a>
+      </IconButton>
+    </li>
+  );
+}

@@ -1,0 +1,29 @@
+import { useDeferredValue } from "react";
+import { Markdown } from "@/markdown/Markdown";
+import { Spinner } from "@/ui/States";
+import type { Thread } from "../view";
+
+/** The end of a transcript while its agent works: the reply so far, or a sign of life. */
+export function Live({ thread: { draft, rows } }: { thread: Thread }) {
+  const text = useDeferredValue(draft.text);
+  const inCall = rows.slice(-20).some((row) => row.kind === "call" && !row.result);
+  if (inCall) return null;
+  return (
+    <div data-row="draft">
+      {draft.text && (
+        <div className="py-2">
+          <Markdown text={text} />
+        </div>
+      )}
+      <p role="status" className="flex min-h-7 items-center gap-2 font-medium text-muted">
+        <Spinner className="size-3.5 text-faint" />
+        {draft.status || (draft.thinking && !draft.text ? "Thinking" : "Working")}
+      </p>
+      {draft.thinking && !draft.text && (
+        <div className="mt-1 flex max-h-25 flex-col-reverse overflow-hidden border-l-2 pl-3 sm:ml-5.5">
+          <p className="wrap-anywhere whitespace-pre-wrap text-muted">{draft.thinking.slice(-1500).trim()}</p>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import { createContext, use } from "react";
+import { cache } from "@/api/cache";
+import { answer, api } from "@/api/client";
+import type { User } from "@/api/types";
+
+export const UserContext = createContext<User | null>(null);
+
+/** For anything inside the Gate. */
+export const useUser = () => use(UserContext) as User;
+
+const LAST_USER = "quor.user";
+
+export function enter(user: User) {
+  const last = localStorage.getItem(LAST_USER);
+  localStorage.setItem(LAST_USER, user.id);
+  if (last && last !== user.id) forgetAndGo(location.pathname);
+  else cache.setQueryData(["me"], user);
+}
+
+export async function logOut() {
+  await answer(api.POST("/api/logout"));
+  localStorage.removeItem(LAST_USER);
+  forgetAndGo("/");
+}
+
+/** A new page load leaves nothing of one user in memory for the next. */
+function forgetAndGo(path: string) {
+  localStorage.removeItem("quor.drafts");
+  location.assign(path);
+}

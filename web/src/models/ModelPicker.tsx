@@ -1,0 +1,30 @@
+import { ChevronDown } from "lucide-react";
+import type { Offer } from "@/api/types";
+import { Button } from "@/ui/Button";
+import { Menu, MenuChoice, MenuChoices, MenuLabel } from "@/ui/Menu";
+import { providerName } from "./queries";
+
+type Props = { models: Offer[]; chosen: Offer; onChoose: (id: string) => void };
+
+export function ModelPicker({ models, chosen, onChoose }: Props) {
+  return (
+    <Menu
+      trigger={
+        <Button look="quiet" aria-label={`Model: ${chosen.name}`} className="max-w-56">
+          <span className="truncate">{chosen.name}</span>
+          <ChevronDown className="size-3.5" />
+        </Button>
+      }
+    >
+      <MenuLabel>A session keeps the model that it starts with</MenuLabel>
+      <MenuChoices value={chosen.id} onValueChange={onChoose}>
+        {models.map((model) => (
+          <MenuChoice key={model.id} value={model.id}>
+            <span className="truncate">{model.name}</span>
+            <span className="shrink-0 text-xs text-faint">{providerName(model.provider)}</span>
+          </MenuChoice>
+        ))}
+      </MenuChoices>
+    </Menu>
+  );
+}

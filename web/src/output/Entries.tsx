@@ -1,0 +1,79 @@
+import { useQueries } from "@tanstack/react-query";
+import { Download, Folder, FolderDown, Link2 } from "lucide-react";
+import { useState } from "react";
+import { Virtuoso } from "react-virtuoso";
+import type { FileInfo } from "@/api/types";
+import { formatMoment, formatSize } from "@/text/quantities";
+import { IconButton } from "@/ui/Button";
+import { useSettled } from "@/ui/browser";
+import { FileIcon } from "./FileIcon";
+import { archiveUrl, downloadUrl, nameOf } from "./paths";
+import { listingQuery, PAGE } from "./queries";
+import { useWorkspace } from "./workspace";
+
+type Props = { folder: string | null; total: number; onOpen: (entry: FileInfo) => void };
+
+/** A list as long as the folder, of which only the pages in sight are fetched. */
+export function Entries({ folder, total, onOpen }: Props) {
+  const { session } = useWorkspace();
+  const [first, setFirst] = useState(0);
+  const [last, setLast] = useState(0);
+  const pages = [...new Set([useSettled(first, 80), useSettled(last, 80)])];
+  const listings = useQueries({
+    queries: pages.map((page) => ({ ...listingQuery(session, folder, page), staleTime: 1000 })),
+  });
+  return (
+    <Virtuoso
+      role="group"
+      aria-label={folder === null ? "Artifacts" : "Files"}
+      className="my-1 flex-1"
+      totalCount={total}
+      fixedItemHeight={36}
+      increaseViewportBy={400}
+      rangeChanged={({ startIndex, endIndex }) => {
+        setFirst(Math.floor(startIndex / PAGE));
+        setLast(Math.floor(endIndex / PAGE));
+      }}
+      itemContent={(index) => {
+        const entry = listings[pages.indexOf(Math.floor(index / PAGE))]?.data?.entries[index % PAGE];
+        if (!entry) return <div className="h-9 w-1/2 animate-pulse bg-hover bg-clip-content px-4 py-3" />;
+        const name = folder === null ? entry.path.replace("outputs/", "") : nameOf(entry.path);
+        return <Entry entry={entry} name={name} onOpen={onOpen} />;
+      }}
+    />
+  );
+}
+
+function Entry({ entry, name, onOpen }: Pick<Props, "onOpen"> & { entry: FileInfo; name: string }) {
+  const { session } = useWorkspace();
+  const { kind, path } = entry;
+  const isFolder = kind === "folder";
+  return (
+    <div className="@container mx-2 flex h-9 items-center rounded-md pr-1 hover:bg-hover">
+      <button
+        type="button"
+        title={name}
+        onClick={() => onOpen(entry)}
+        className="flex h-full min-w-0 flex-1 items-center gap-2.5 rounded-md px-2 text-left"
+      >
+        {isFolder ? (
+          <Folder className="fill-selected text-faint" />
+        ) : kind === "link" ? (
+          <Link2 className="text-faint" />
+        ) : (
+          <FileIcon path={path} />
+        )}
+        <span className="flex-1 overflow-hidden text-ellipsis whitespace-pre">{name}</span>
+        <span className="text-xs text-faint tabular-nums">{kind === "file" && formatSize(entry.size)}</span>
+        <span className="w-20 text-right text-xs whitespace-nowrap text-faint tabular-nums @max-sm:hidden">
+          {formatMoment(entry.modified * 1000)}
+        </span>
+      </button>
+      <IconButton asChild label={`Download ${name}${isFolder ? " as a ZIP" : ""}`}>
+        <a href={(isFolder ? archiveUrl : downloadUrl)(session, path)} download>
+          {isFolder ? <FolderDown className="size-3.5" /> : <Download className="size-3.5" />}
+        </a>
+      </IconButton>
+    </div>
+  );
+}

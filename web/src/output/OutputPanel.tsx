@@ -1,0 +1,94 @@
+import { useQuery } from "@tanstack/react-query";
+import { Maximize2, Minimize2, X } from "lucide-react";
+import { Tabs } from "radix-ui";
+import { useEffect, useRef } from "react";
+import { cache } from "@/api/cache";
+import { Boundary } from "@/ui/Boundary";
+import { IconButton } from "@/ui/Button";
+import { MODIFIER } from "@/ui/browser";
+import { Artifacts, Files } from "./Lists";
+import type { Output, Place } from "./place";
+import { Preview } from "./previews/Preview";
+import { listingQuery } from "./queries";
+import { useWorkspace } from "./workspace";
+
+const TABS = [
+  { id: "artifacts", name: "Artifacts", Body: Artifacts },
+  { id: "files", name: "Files", Body: Files },
+];
+const POLL_MS = 3000;
+
+type Props = { output: Output; place: Place; working: boolean; resizable: boolean };
+
+export default function OutputPanel({ output, place, working, resizable }: Props) {
+  const { session } = useWorkspace();
+  const { go, wide } = output;
+  const artifacts = useQuery(listingQuery(session, null, 0));
+  const tab = TABS.find(({ id }) => id === place.output)?.id ?? "artifacts";
+
+  // A long command changes files with no event to say so.
+  useEffect(() => {
+    if (!working) return;
+    const poll = () =>
+      document.hidden ||
+      cache.invalidateQueries({ queryKey: ["workspace", session] }, { cancelRefetch: false });
+    const timer = setInterval(poll, POLL_MS);
+    return () => clearInterval(timer);
+  }, [session, working]);
+
+  // What was clicked to get here is often gone, and the keyboard would start again from the top of the page.
+  const body = useRef<HTMLDivElement>(null);
+  const where = `${place.folder} ${place.file}`;
+  useEffect(() => {
+    const focused = document.activeElement;
+    if (where && (focused === document.body || focused?.closest("[inert]"))) body.current?.focus();
+  }, [where]);
+
+  return (
+    <Tabs.Root
+      value={tab}
+      onValueChange={(id) => go({ output: id })}
+      className="flex min-h-0 flex-1 flex-col"
+    >
+      <div className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
+        <Tabs.List aria-label="Output" className="mr-auto flex gap-0.5">
+          {TABS.map(({ id, name }) => (
+            <Tabs.Trigger
+              key={id}
+              value={id}
+              onClick={() => place.file && go({ output: id })}
+              className="flex h-7 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted hover:text-ink aria-selected:bg-hover aria-selected:text-ink"
+            >
+              {name}
+              {id === "artifacts" && !!artifacts.data?.total && (
+                <span className="text-xs font-normal text-faint tabular-nums">{artifacts.data.total}</span>
+              )}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {resizable && (
+          <IconButton label={wide ? "Shrink Output" : "Expand Output"} onClick={() => output.setWide(!wide)}>
+            {wide ? <Minimize2 className="size-3.5" /> : <Maximize2 className="size-3.5" />}
+          </IconButton>
+        )}
+        <IconButton label="Close Output" keys={`${MODIFIER} .`} onClick={output.toggle}>
+          <X />
+        </IconButton>
+      </div>
+      <Tabs.Content
+        ref={body}
+        value={tab}
+        tabIndex={-1}
+        className="flex min-h-0 flex-1 flex-col outline-none"
+      >
+        <Boundary key={`${tab} ${where}`}>
+          {place.file ? (
+            <Preview path={place.file} onBack={() => go({ ...place, file: undefined })} />
+          ) : (
+            TABS.map(({ id, Body }) => id === tab && <Body key={id} place={place} go={go} />)
+          )}
+        </Boundary>
+      </Tabs.Content>
+    </Tabs.Root>
+  );
+}

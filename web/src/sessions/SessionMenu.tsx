@@ -1,0 +1,81 @@
+import { useMutation } from "@tanstack/react-query";
+import { Pencil, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
+import { cache, refresh } from "@/api/cache";
+import { answer, api, inSession } from "@/api/client";
+import type { Session } from "@/api/types";
+import { setDraft } from "@/composer/drafts";
+import { Button } from "@/ui/Button";
+import { Actions, Confirm, Dialog } from "@/ui/Dialog";
+import { Field, Form } from "@/ui/Form";
+import { Menu, MenuItem } from "@/ui/Menu";
+import { Problem } from "@/ui/States";
+import { refreshSession, titleOf } from "./queries";
+
+export function SessionMenu({ session, trigger }: { session: Session; trigger: ReactNode }) {
+  const [Open, setOpen] = useState<typeof Rename>();
+  return (
+    <>
+      <Menu trigger={trigger}>
+        <MenuItem onSelect={() => setOpen(() => Rename)}>
+          <Pencil /> Rename
+        </MenuItem>
+        <MenuItem danger onSelect={() => setOpen(() => Delete)}>
+          <Trash2 /> Delete
+        </MenuItem>
+      </Menu>
+      {Open && <Open session={session} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+type Props = { session: Session; onClose: () => void };
+
+function Rename({ session, onClose }: Props) {
+  const rename = useMutation({
+    mutationFn: (title: string) =>
+      answer(api.PATCH("/api/sessions/{session_id}", { ...inSession(session.id), body: { title } })),
+    meta: { inline: true },
+    onSuccess: () => refreshSession(session.id).then(onClose),
+  });
+  return (
+    <Dialog title="Rename session" onClose={onClose}>
+      <Form onSubmit={(field) => rename.mutate(field("title"))}>
+        <Field label="Title" name="title" defaultValue={session.title} maxLength={200} required />
+        <Problem error={rename.error} />
+        <Actions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" look="primary" busy={rename.isPending}>
+            Rename
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  );
+}
+
+function Delete({ session, onClose }: Props) {
+  const [place, navigate] = useLocation();
+  const remove = useMutation({
+    mutationFn: () => answer(api.DELETE("/api/sessions/{session_id}", inSession(session.id))),
+    async onSuccess() {
+      if (place === `/sessions/${session.id}`) navigate("/", { replace: true });
+      setDraft(session.id, "");
+      await refresh("sessions");
+      cache.removeQueries({ queryKey: ["session", session.id] });
+      onClose();
+    },
+  });
+  return (
+    <Confirm
+      title="Delete this session?"
+      action="Delete"
+      busy={remove.isPending}
+      onConfirm={remove.mutate}
+      onClose={onClose}
+    >
+      “{titleOf(session)}” and all its files will be gone for good.
+    </Confirm>
+  );
+}

@@ -1,0 +1,134 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Ellipsis, KeyRound, Plus, Shield, UserRound } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { refresh } from "@/api/cache";
+import { answer, api } from "@/api/client";
+import type { Schemas, User } from "@/api/types";
+import { Button, IconButton } from "@/ui/Button";
+import { Actions, Dialog } from "@/ui/Dialog";
+import { Field, Form, NewPasswordField, SelectField } from "@/ui/Form";
+import { List, ListRow } from "@/ui/List";
+import { Menu, MenuItem } from "@/ui/Menu";
+import { Badge, Loaded, Problem } from "@/ui/States";
+import { Section } from "./Section";
+
+const changeUser = (user: User, body: Schemas["UserChange"]) =>
+  answer(api.PATCH("/api/admin/users/{user_id}", { params: { path: { user_id: user.id } }, body }));
+
+export function Members() {
+  const users = useQuery({ queryKey: ["users"], queryFn: () => answer(api.GET("/api/admin/users")) });
+  const [adding, setAdding] = useState(false);
+  return (
+    <Section
+      title="Members"
+      lead="Each person has sessions of their own. Admins also manage models and members."
+      action={
+        <Button onClick={() => setAdding(true)}>
+          <Plus /> Add member
+        </Button>
+      }
+    >
+      <Loaded query={users}>
+        {(all) => (
+          <List>
+            {all.map((user) => (
+              <MemberRow key={user.id} user={user} />
+            ))}
+          </List>
+        )}
+      </Loaded>
+      {adding && <NewMember onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function MemberRow({ user }: { user: User }) {
+  const [resetting, setResetting] = useState(false);
+  const admin = user.role === "admin";
+  const switchRole = useMutation({
+    mutationFn: () => changeUser(user, { role: admin ? "member" : "admin" }),
+    onSuccess: () => refresh("me").then(() => refresh("users")),
+  });
+  return (
+    <ListRow icon={UserRound} title={user.name || user.email} detail={user.name && user.email}>
+      <Badge>{admin ? "Admin" : "Member"}</Badge>
+      <Menu
+        align="end"
+        trigger={
+          <IconButton label={`Manage ${user.email}`}>
+            <Ellipsis />
+          </IconButton>
+        }
+      >
+        <MenuItem onSelect={() => switchRole.mutate()}>
+          <Shield /> {admin ? "Make a member" : "Make an admin"}
+        </MenuItem>
+        <MenuItem onSelect={() => setResetting(true)}>
+          <KeyRound /> Set a new password
+        </MenuItem>
+      </Menu>
+      {resetting && <NewPassword user={user} onClose={() => setResetting(false)} />}
+    </ListRow>
+  );
+}
+
+function NewPassword({ user, onClose }: { user: User; onClose: () => void }) {
+  const reset = useMutation({
+    mutationFn: (password: string) => changeUser(user, { password }),
+    meta: { inline: true },
+    onSuccess() {
+      toast.success(`${user.email} has a new password.`);
+      onClose();
+    },
+  });
+  return (
+    <Dialog title="Set a new password" onClose={onClose}>
+      <Form onSubmit={(field) => reset.mutate(field("password"))}>
+        <NewPasswordField label={`Password for ${user.email}`} />
+        <Problem error={reset.error} />
+        <Actions>
+          <Button type="submit" look="primary" busy={reset.isPending}>
+            Set password
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  );
+}
+
+function NewMember({ onClose }: { onClose: () => void }) {
+  const add = useMutation({
+    mutationFn: (body: Schemas["NewUser"]) => answer(api.POST("/api/admin/users", { body })),
+    meta: { inline: true },
+    onSuccess: () => refresh("users").then(onClose),
+  });
+  return (
+    <Dialog title="Add a member" onClose={onClose}>
+      <Form
+        onSubmit={(field) =>
+          add.mutate({
+            name: field("name"),
+            email: field("email"),
+            password: field("password"),
+            role: field("role") as User["role"],
+          })
+        }
+      >
+        <Field label="Name" name="name" maxLength={100} autoComplete="off" />
+        <Field label="Email" name="email" type="email" autoComplete="off" required />
+        <NewPasswordField label="First password" />
+        <SelectField label="Role" name="role">
+          <option value="member">Member</option>
+          <option value="admin">Admin</option>
+        </SelectField>
+        <Problem error={add.error} />
+        <Actions>
+          <Button type="submit" look="primary" busy={add.isPending}>
+            Add
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  );
+}

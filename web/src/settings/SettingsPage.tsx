@@ -1,0 +1,49 @@
+import clsx from "clsx";
+import { Link, Redirect } from "wouter";
+import { useUser } from "@/entry/account";
+import { PageHeader } from "@/shell/Page";
+import { Account } from "./Account";
+import { Members } from "./Members";
+import { Models } from "./Models";
+import { Tokens } from "./Tokens";
+
+const SECTIONS = [
+  { id: "account", name: "Account", Body: Account },
+  { id: "tokens", name: "API tokens", Body: Tokens },
+  { id: "models", name: "Models", Body: Models, admin: true },
+  { id: "members", name: "Members", Body: Members, admin: true },
+];
+
+export function SettingsPage({ section }: { section?: string }) {
+  const { role } = useUser();
+  const sections = SECTIONS.filter(({ admin }) => !admin || role === "admin");
+  const current = sections.find(({ id }) => id === section);
+  if (!current) return <Redirect to="/settings/account" replace />;
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader title="Settings" />
+      <div className="overflow-y-auto">
+        <div className="mx-auto flex max-w-4xl gap-x-12 gap-y-6 p-4 max-lg:flex-col sm:p-10">
+          <nav aria-label="Settings" className="flex shrink-0 gap-0.5 overflow-x-auto lg:w-40 lg:flex-col">
+            {sections.map(({ id, name }) => (
+              <Link
+                key={id}
+                href={`/settings/${id}`}
+                aria-current={id === section ? "page" : undefined}
+                className={clsx(
+                  "rounded-md px-2.5 py-1.5 whitespace-nowrap hover:bg-hover",
+                  id === section ? "bg-hover font-medium" : "text-muted",
+                )}
+              >
+                {name}
+              </Link>
+            ))}
+          </nav>
+          <div className="flex min-w-0 flex-1 flex-col gap-10">
+            <current.Body />
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import { useIsMutating, useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import { Composer } from "@/composer/Composer";
+import { NEW_SESSION, setDraft, useDraft } from "@/composer/drafts";
+import { useUser } from "@/entry/account";
+import { ModelPicker } from "@/models/ModelPicker";
+import { useModels } from "@/models/queries";
+import { PageHeader } from "@/shell/Page";
+import { Problem } from "@/ui/States";
+import { begin } from "./begin";
+import { EXAMPLES, PARTS } from "./suggestions";
+
+export function StartPage() {
+  const [, navigate] = useLocation();
+  const { data: models, error } = useModels();
+  const [picked, setPicked] = useState<string>();
+  const chosen = models?.find(({ id }) => id === picked) ?? models?.[0];
+  const start = useMutation({
+    mutationKey: ["begin"],
+    mutationFn: (text: string) => begin(text, chosen?.id ?? ""),
+  });
+  const busy = useIsMutating({ mutationKey: ["begin"] }) > 0; // also after leaving the page and coming back
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader title="New session" />
+      <div className="flex flex-1 overflow-y-auto">
+        <div className="column my-auto flex flex-col gap-3 pt-8 pb-[10vh]">
+          <div className="mb-4 text-center">
+            <h2 className="text-2xl font-semibold tracking-tight sm:text-[1.75rem]">
+              What should we get done?
+            </h2>
+            <p className="mt-1.5 text-base text-balance text-muted">
+              Quor plans the work, runs the code in a sandbox and hands you the files.
+            </p>
+          </div>
+          <Problem error={error} />
+          {models?.length === 0 && <NoModel />}
+          <Composer
+            target={NEW_SESSION}
+            placeholder="Describe the result that you want"
+            minRows={3}
+            busy={busy}
+            disabled={!!error || models?.length === 0}
+            onSend={(text) => start.mutate(text, { onSuccess: (id) => id && navigate(`/sessions/${id}`) })}
+            model={models && chosen && <ModelPicker models={models} chosen={chosen} onChoose={setPicked} />}
+          />
+          <Examples />
+          <section className="mt-6">
+            <h2 className="text-xs font-medium text-faint">A strong first prompt names four things</h2>
+            <dl className="mt-2 grid grid-cols-2 gap-4 sm:grid-cols-4">
+              {PARTS.map(([name, meaning]) => (
+                <div key={name} className="border-t pt-2.5">
+                  <dt className="font-medium">{name}</dt>
+                  <dd className="mt-0.5 text-xs/[1.125rem] text-faint">{meaning}</dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Examples() {
+  const draft = useDraft(NEW_SESSION);
+  function pick(prompt: string) {
+    // An example replaces another, but never the user's own words.
+    const own = EXAMPLES.reduce((text, example) => text.replace(example.prompt, ""), draft).trim();
+    setDraft(NEW_SESSION, own ? `${own}\n\n${prompt}` : prompt);
+    document.getElementById("composer")?.focus();
+  }
+  return (
+    <ul aria-label="Examples" className="grid gap-2 sm:grid-cols-2">
+      {EXAMPLES.map(({ icon: Icon, title, note, prompt }) => (
+        <li key={title}>
+          <button
+            type="button"
+            onClick={() => pick(prompt)}
+            className="flex w-full items-center gap-3 rounded-lg border px-3.5 py-2.5 text-left hover:border-edge hover:bg-sunken"
+          >
+            <Icon className="text-faint" />
+            <span>
+              <span className="block font-medium">{title}</span>
+              <span className="block text-xs text-faint">{note}</span>
+            </span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function NoModel() {
+  return (
+    <p className="rounded-lg bg-warn-soft px-3.5 py-2.5 text-warn">
+      No model has been set up.{" "}
+      {useUser().role === "admin" ? (
+        <Link href="/settings/models" className="font-medium underline underline-offset-2">
+          Add one
+        </Link>
+      ) : (
+        "Ask an admin to add one."
+      )}
+    </p>
+  );
+}

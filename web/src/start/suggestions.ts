@@ -1,0 +1,44 @@
+import { Calculator, ChartColumn, FileText, Presentation } from "lucide-react";
+
+/** None needs the network. One that needs a file says so. */
+export const EXAMPLES = [
+  {
+    icon: ChartColumn,
+    title: "Report on a data file",
+    note: "Attach a CSV or a spreadsheet",
+    prompt:
+      "Analyse the attached data for a manager who has two minutes. Write a one-page Markdown report with the " +
+      "three findings that matter most, one chart and one table. Compute every figure, and flag gaps in the data.",
+  },
+  {
+    icon: Calculator,
+    title: "Model a loan",
+    note: "A workbook with live formulas",
+    prompt:
+      "Build an Excel workbook for a first-time buyer that compares a 15-year and a 30-year mortgage of 400,000 " +
+      "at 6%. Put the inputs on one sheet, use formulas for both repayment schedules, and chart the balances.",
+  },
+  {
+    icon: Presentation,
+    title: "Make a short deck",
+    note: "Five slides, with charts",
+    prompt:
+      "Make a five-slide PowerPoint deck that explains compound interest to new employees. Compare saving 200 a " +
+      "month from age 25 and from age 35, at 5% until 65. One idea a slide, with charts drawn from your own sums.",
+  },
+  {
+    icon: FileText,
+    title: "Brief me on a document",
+    note: "Attach a PDF or a Word file",
+    prompt:
+      "Turn the attached document into a one-page Word brief for someone who must act on it: the main point, " +
+      "the decisions it asks for, dates and risks. Say where in the original each item comes from.",
+  },
+];
+
+export const PARTS = [
+  ["The result", "A report, a deck, a workbook, a script"],
+  ["The reader", "Who it is for, and what they will do with it"],
+  ["The material", "Files to work from, or a sample to follow"],
+  ["The musts", "Sections, length, tone, format, file names"],
+];
