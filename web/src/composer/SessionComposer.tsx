@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Square } from "lucide-react";
 import { answer, api, inSession } from "@/api/client";
 import type { SessionDetail } from "@/api/types";
-import { useModels } from "@/models/queries";
+import { modelName, useModels } from "@/models/queries";
 import { nameOf } from "@/output/paths";
 import { refreshSession } from "@/sessions/queries";
 import { Button } from "@/ui/Button";
@@ -32,7 +32,7 @@ export function SessionComposer({ session, underWay, asking }: Props) {
   });
   const stopping = stop.isPending || session.stopping;
   useShortcut("escape", () => underWay && !stop.isPending && stop.mutate());
-  const model = useModels().data?.find((offer) => offer.id === session.model)?.name ?? session.model;
+  const offer = useModels().data?.find((each) => each.id === session.model);
   const queueing = underWay && !asking;
 
   return (
@@ -53,7 +53,7 @@ export function SessionComposer({ session, underWay, asking }: Props) {
         ))}
       model={
         <span title="A session keeps the model that it starts with" className="truncate px-2 text-faint">
-          {model}
+          {offer ? modelName(offer) : session.model}
         </span>
       }
       actions={
@@ -61,7 +61,7 @@ export function SessionComposer({ session, underWay, asking }: Props) {
           <Button aria-label="Stop" aria-keyshortcuts="Escape" busy={stopping} onClick={() => stop.mutate()}>
             {!stopping && <Square className="size-3 fill-current" />}
             Stop
-            <kbd className="font-sans text-xs font-normal text-faint pointer-coarse:hidden">Esc</kbd>
+            <kbd className="font-sans text-xs font-normal text-faint pointer-coarse:hidden before:content-['Esc']" />
           </Button>
         )
       }

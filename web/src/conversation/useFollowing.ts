@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 
 const NEAR = 8;
+const SETTLING_MS = 2000;
 const distance = (box: HTMLElement) => box.scrollHeight - box.scrollTop - box.clientHeight;
 
 /** Keeps a growing list at its end, until the user scrolls up or opens something to read it. */
@@ -26,7 +27,9 @@ export function useFollowing() {
     const leave = new AbortController();
     const options = { signal: leave.signal, passive: true };
     let [top, height] = [box.scrollTop, box.scrollHeight];
+    let touched = false;
     const onScroll = () => {
+      if (!touched) return keepUp(); // the list is still finding its first position
       // While the height changes, it is the list that moves the position, not the user.
       if (box.scrollTop < top && box.scrollHeight === height && distance(box) > NEAR) pin(false);
       else if (box.scrollTop > top && distance(box) < NEAR) pin(true);
@@ -35,12 +38,24 @@ export function useFollowing() {
     const onClick = ({ target }: Event) => {
       if (target instanceof Element && target.closest("[aria-expanded]")) pin(false);
     };
+    const onTouch = () => {
+      if (!touched) [top, height] = [box.scrollTop, box.scrollHeight];
+      touched = true;
+    };
+    const settled = setTimeout(onTouch, SETTLING_MS); // Find and screen readers scroll with no touch
+    for (const name of ["wheel", "pointerdown", "keydown"]) box.addEventListener(name, onTouch, options);
     box.addEventListener("scroll", onScroll, options);
-    box.addEventListener("wheel", ({ deltaY }) => deltaY < 0 && box.scrollTop > 0 && pin(false), options);
+    box.addEventListener(
+      "wheel",
+      ({ deltaY }) => deltaY < 0 && box.scrollHeight > box.clientHeight && pin(false),
+      options,
+    );
     box.addEventListener("click", onClick, options);
     const resizes = new ResizeObserver(keepUp);
-    resizes.observe(box);
+    for (const part of [box, ...box.querySelectorAll(":scope > * > *")])
+      resizes.observe(part, { box: "border-box" });
     return () => {
+      clearTimeout(settled);
       leave.abort();
       resizes.disconnect();
     };

@@ -37,10 +37,11 @@ export function useView(id: string) {
       {
         after: () => latest.current.seq,
         onItems(items, first) {
+          const news = first && !latest.current.seq ? [] : items; // history makes nothing stale
           latest.current = fold(first ? dropDrafts(latest.current) : latest.current, items);
           setView(latest.current);
           setConnected(true);
-          for (const key of [...(first ? ["session"] : []), ...items.flatMap(madeStale)]) refetchSoon(key);
+          for (const key of [...(first ? ["session"] : []), ...news.flatMap(madeStale)]) refetchSoon(key);
         },
         onBreak(error) {
           setConnected(false);

@@ -19,7 +19,6 @@ export function enter(user: User) {
 
 export async function logOut() {
   await answer(api.POST("/api/logout"));
-  localStorage.removeItem(LAST_USER);
   forgetAndGo("/");
 }
 

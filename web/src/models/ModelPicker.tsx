@@ -2,7 +2,7 @@ import { ChevronDown } from "lucide-react";
 import type { Offer } from "@/api/types";
 import { Button } from "@/ui/Button";
 import { Menu, MenuChoice, MenuChoices, MenuLabel } from "@/ui/Menu";
-import { providerName } from "./queries";
+import { modelName, providerName } from "./queries";
 
 type Props = { models: Offer[]; chosen: Offer; onChoose: (id: string) => void };
 
@@ -10,8 +10,8 @@ export function ModelPicker({ models, chosen, onChoose }: Props) {
   return (
     <Menu
       trigger={
-        <Button look="quiet" aria-label={`Model: ${chosen.name}`} className="max-w-56">
-          <span className="truncate">{chosen.name}</span>
+        <Button look="quiet" aria-label={`Model: ${modelName(chosen)}`} className="max-w-56">
+          <span className="truncate">{modelName(chosen)}</span>
           <ChevronDown className="size-3.5" />
         </Button>
       }
@@ -20,7 +20,7 @@ export function ModelPicker({ models, chosen, onChoose }: Props) {
       <MenuChoices value={chosen.id} onValueChange={onChoose}>
         {models.map((model) => (
           <MenuChoice key={model.id} value={model.id}>
-            <span className="truncate">{model.name}</span>
+            <span className="truncate">{modelName(model)}</span>
             <span className="shrink-0 text-xs text-faint">{providerName(model.provider)}</span>
           </MenuChoice>
         ))}

@@ -16,6 +16,10 @@ const PROVIDERS: Record<string, string> = {
 
 export const providerName = (provider: string) => PROVIDERS[provider] ?? provider;
 
+/** The embedded model is picked to suit the machine, and has no name until then. */
+export const modelName = ({ provider, name }: Schemas["Offer"]) =>
+  provider === "embedded" && name === "auto" ? "Embedded model" : name;
+
 export const useModels = () =>
   useQuery({ queryKey: ["models"], queryFn: () => answer(api.GET("/api/models")), staleTime: 30_000 });
 

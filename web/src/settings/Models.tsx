@@ -6,7 +6,7 @@ import { answer, api } from "@/api/client";
 import type { Offer } from "@/api/types";
 import { DetectedModels } from "@/models/DetectedModels";
 import { ModelForm } from "@/models/ModelForm";
-import { providerName, useModelSetup } from "@/models/queries";
+import { modelName, providerName, useModelSetup } from "@/models/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { Confirm, Dialog } from "@/ui/Dialog";
 import { List, ListRow } from "@/ui/List";
@@ -74,7 +74,7 @@ function ModelRow({ offer }: { offer: Offer }) {
   return (
     <ListRow
       icon={Box}
-      title={offer.name}
+      title={modelName(offer)}
       detail={providerName(offer.provider) + (saved ? "" : " · set in the server’s environment")}
     >
       {offer.default && <Badge>Default</Badge>}
@@ -82,7 +82,7 @@ function ModelRow({ offer }: { offer: Offer }) {
         <Menu
           align="end"
           trigger={
-            <IconButton label={`Manage ${offer.name}`}>
+            <IconButton label={`Manage ${modelName(offer)}`}>
               <Ellipsis />
             </IconButton>
           }
@@ -105,7 +105,7 @@ function ModelRow({ offer }: { offer: Offer }) {
           onConfirm={remove.mutate}
           onClose={() => setAsking(false)}
         >
-          Sessions that use {offer.name} may not be able to go on until it is added again.
+          Sessions that use {modelName(offer)} may not be able to go on until it is added again.
         </Confirm>
       )}
     </ListRow>

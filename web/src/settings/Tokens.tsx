@@ -56,7 +56,7 @@ function TokenRow({ token }: { token: Schemas["Token"] }) {
   });
   const name = token.name || "Unnamed token";
   return (
-    <ListRow icon={KeyRound} title={name} detail={`Created ${formatMoment(token.created_at)}`}>
+    <ListRow icon={KeyRound} title={name} detail={`Created: ${formatMoment(token.created_at)}`}>
       <Button look="quiet" aria-label={`Revoke ${name}`} onClick={() => setAsking(true)}>
         Revoke
       </Button>

@@ -75,9 +75,10 @@ function AccountMenu() {
           aria-label={`Account: ${name}`}
           className="mx-2 flex h-10 shrink-0 items-center gap-2 rounded-md px-2 hover:bg-hover"
         >
-          <span className="grid size-6 shrink-0 place-items-center rounded-full bg-selected text-xs font-semibold text-muted uppercase">
-            {[...name][0]}
-          </span>
+          <span
+            data-initial={[...name][0]}
+            className="grid size-6 shrink-0 place-items-center rounded-full bg-selected text-xs font-semibold text-muted uppercase before:content-[attr(data-initial)]"
+          />
           <span className="flex-1 truncate text-left font-medium">{name}</span>
           <ChevronsUpDown className="size-3.5 text-faint" />
         </button>

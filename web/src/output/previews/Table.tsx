@@ -14,10 +14,10 @@ function columnsOf({ header, rows }: Sheet) {
   const columns = Array.from({ length: Math.min(count, MOST_COLUMNS) }, (_, index) => {
     const name = header[index] ?? "";
     const cells = sample.map((row) => row[index]?.trim() ?? "").filter(Boolean);
-    const longest = Math.max(name.length, 3, ...cells.map((cell) => cell.length));
+    const longest = Math.max(name.length * 0.9, 3, ...cells.map((cell) => cell.length));
     const numeric =
       cells.length > 0 && cells.every((cell) => /^[-+−$€£]?[\d.,\s]+(e[-+]?\d+)?%?$/i.test(cell));
-    return { name, numeric, width: Math.min(longest, 44) * 7.8 + 28 };
+    return { name, numeric, width: Math.min(longest, 44) * 8.6 + 26 };
   });
   return { columns, count };
 }

@@ -25,7 +25,7 @@ function delimiterOf(text: string) {
 
 /** Lines above the header become notes. Cells stay as they were written. */
 export function readSheet(file: string): Sheet {
-  const [, named, text = ""] = /^\ufeff?(?:sep=(.)\r?\n)?(.*)$/s.exec(file) ?? [];
+  const [, named, text = ""] = /^\ufeff?(?:sep=(.)\n)?(.*)$/s.exec(file.replace(/\r\n?/g, "\n")) ?? [];
   const delimiter = named ?? delimiterOf(text);
   const all = parse(text, delimiter);
   const { width } = shapeOf(all.slice(0, SAMPLE));
