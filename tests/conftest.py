@@ -2,11 +2,14 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import AsyncExitStack
 
 import pytest
 
 from quor.sandbox import Sandbox
 from tests.fakes.model import ScriptedModel
+from tests.fakes.web import Web
+from tests.jobs import Job
 from tests.serving import Server
 
 _OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
@@ -53,3 +56,18 @@ def server(quor_home):
     """Not yet started, so that a test can choose its settings."""
     with Server() as server:
         yield server
+
+
+@pytest.fixture
+def web(tmp_path, monkeypatch, quor_home):
+    """The public web, for a deployment that starts after this fixture."""
+    with Web(tmp_path) as web:
+        for name, value in web.env.items():
+            monkeypatch.setenv(name, value)
+        yield web
+
+
+@pytest.fixture
+async def job(model):
+    async with AsyncExitStack() as stack:
+        yield Job(model, stack)

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from quor.accounts import Tokens, Users
 from quor.agent import Budget
 from quor.catalogue import Catalogue
-from quor.errors import QuorError
 from quor.events import EventLog
 from quor.folders import data_folder
+from quor.gateway import Gateway, open_gateway
 from quor.sessions import Attachments, Leases, Queue, Sessions, UploadLimits, Worker
 from quor.settings import Settings
-from quor.store import Database, Vault
+from quor.store import open_store
 from quor.workspaces import Workspaces
 
 
@@ -23,6 +23,7 @@ class Runtime:
     users: Users
     tokens: Tokens
     catalogue: Catalogue
+    gateway: Gateway
     log: EventLog
     sessions: Sessions
     queue: Queue
@@ -35,23 +36,25 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
     """When `serving`, it takes on every session's turns; otherwise only those that the caller holds."""
     home = data_folder()
     async with AsyncExitStack() as stack:
-        try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            database = await asyncio.to_thread(Database, home / "quor.db")
-            stack.callback(database.close)
-            log = EventLog(database)
-            leases = Leases(database, log, home / "workers")
-        except OSError as error:
-            raise QuorError(
-                f"{home} cannot be used: {error.strerror}. Mend that, or set QUOR_HOME."
-            ) from None
+        database, vault = await stack.enter_async_context(open_store())
+        log = EventLog(database)
+        gateway = await stack.enter_async_context(
+            open_gateway(
+                database,
+                vault,
+                log,
+                approval_seconds=settings.approval_seconds,
+                proxy_resolves=settings.proxy_resolves,
+            )
+        )
+        leases = Leases(database, log, home / "workers")
         stack.callback(leases.close)
-        catalogue = Catalogue(database, Vault(home / "secret.keys"), settings)
+        catalogue = Catalogue(database, vault, settings)
         stack.push_async_callback(catalogue.close)
         workspaces = Workspaces(database, home, settings.sandbox_limits())
         stack.push_async_callback(workspaces.close)
         budget = Budget(settings.max_steps, settings.max_tokens, settings.max_cost)
-        worker = Worker(database, log, leases, workspaces, catalogue, budget)
+        worker = Worker(database, log, leases, workspaces, catalogue, gateway, budget)
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
@@ -61,6 +64,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             users=Users(database),
             tokens=Tokens(database),
             catalogue=catalogue,
+            gateway=gateway,
             log=log,
             sessions=Sessions(database),
             queue=Queue(database),

@@ -47,6 +47,13 @@ class Settings(ModelSettings):
     attachment_size: Size = Field(default=50 * MB, description="The largest file that can be uploaded.")
     attachment_count: int = Field(default=20, ge=0, description="Uploads in one session.")
     attachment_total: Size = Field(default=200 * MB, description="All the uploads of one session together.")
+    approval_seconds: float = Field(
+        default=60, ge=0, description="How long a connection from a sandbox waits for the user's approval."
+    )
+    proxy_resolves: bool = Field(
+        default=False,
+        description="True if only the proxy in HTTPS_PROXY can resolve names, so Quor does not try.",
+    )
     public_url: HttpUrl | None = Field(
         default=None, description="The address that users type, when a proxy or a host name stands in front."
     )

@@ -6,6 +6,7 @@ from quor.agent.calls import close_open_calls
 from quor.agent.context import Agent
 from quor.agent.history import History
 from quor.agent.loop import work
+from quor.agent.prompt import describe_surroundings
 from quor.agent.tool import AwaitingUser
 from quor.agent.tools import tools_for
 
@@ -17,6 +18,7 @@ __all__ = [
     "History",
     "brief",
     "close_open_calls",
+    "describe_surroundings",
     "tools_for",
     "work",
 ]

@@ -12,6 +12,7 @@ from quor.agent.conversation import RequestedCall
 from quor.agent.history import History
 from quor.agent.tool import Outcome, Tool, ToolError
 from quor.events import Journal, ToolCall, ToolResult
+from quor.gateway import AwaitingApproval, Caller, GatewayError
 from quor.sandbox import LimitExceeded, SandboxError, SandboxStopped, StartError
 
 _CRASHED = (
@@ -30,13 +31,23 @@ async def run_open_calls(agent: Agent) -> None:
         tool = tools.get(call.part.tool_name)
         return tool.name if tool and tool.concurrent else call.id
 
+    awaited: list[str] = []
+
+    async def run(call: RequestedCall) -> None:
+        try:
+            await _run(agent, tools.get(call.part.tool_name), call)
+        except AwaitingApproval as pause:  # the calls beside it go on to their end
+            awaited.extend(pause.ids)
+
     for _, calls in itertools.groupby(agent.conversation.open_calls, group):
         try:
             async with asyncio.TaskGroup() as running:
                 for call in calls:
-                    running.create_task(_run(agent, tools.get(call.part.tool_name), call))
+                    running.create_task(run(call))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        if awaited:
+            raise AwaitingApproval(*awaited)
 
 
 async def close_open_calls(journal: Journal, history: History) -> None:
@@ -64,17 +75,27 @@ async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> No
     if call.started and not (tool and tool.repeatable):
         await agent.record(ToolResult(call_id=call.id, name=name, text=_CRASHED, status="interrupted"))
         return
-    if not call.started:
-        await agent.record(ToolCall(call_id=call.id, name=name, arguments=arguments or {}))
+    logged = ToolCall(call_id=call.id, name=name, arguments=arguments or {})
     try:
-        outcome = await _prepare(agent, tool, name, arguments).run(agent, call.id)
+        prepared = _prepare(agent, tool, name, arguments)
+        if description := prepared.describe():  # before it is logged: a call that waits has not begun
+            await agent.access.admit_tool(name, *description, Caller(call.id, agent.id))
+        if not call.started:
+            await agent.record(logged)
+        outcome = await prepared.run(agent, call.id)
     except StartError:
         raise  # the model can do nothing about this machine
     except SandboxStopped as error:
         outcome = Outcome(f"Error: {error} {_NEW_SANDBOX}", failed=True)
-    except (ToolError, SandboxError) as error:
+    except (ToolError, SandboxError, GatewayError) as error:
         limit = error.limit if isinstance(error, LimitExceeded) else None
         outcome = Outcome(f"Error: {error}", failed=True, limit=limit)
+    if not call.started:
+        await agent.record(logged)
+    if outcome.limit:
+        agent.access.record(
+            "limit", "blocked", f"{name} reached {agent.workspace.limits.describe(outcome.limit)}"
+        )
     await agent.record(
         ToolResult(
             call_id=call.id,

@@ -11,6 +11,7 @@ from quor.agent.budget import Budget
 from quor.agent.conversation import Conversation
 from quor.agent.history import History
 from quor.events import Event, Journal
+from quor.gateway import Access
 from quor.models import Model, Progress, Retry, TextDelta
 from quor.workspaces import Workspace
 
@@ -24,10 +25,13 @@ _PARALLEL_SUBAGENTS = 8
 class Agent:
     model: Model
     workspace: Workspace
+    access: Access
     journal: Journal
     history: History
     budget: Budget
     tools: Sequence[type[Tool]]
+    surroundings: str = ""
+    """What the model is told about the network and the shared folders."""
     id: str | None = None
     """None for the main agent."""
     subagent_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_PARALLEL_SUBAGENTS))

@@ -45,6 +45,10 @@ class Tool(BaseModel):
     """A call that a crash cut short may safely run again."""
     for_subagents: ClassVar[bool] = True
 
+    def describe(self) -> tuple[str, str] | None:
+        """For a tool that runs or changes something: a title, and exactly what it will do."""
+        return None
+
     @abstractmethod
     async def run(self, agent: Agent, call_id: str) -> Outcome: ...
 

@@ -10,11 +10,12 @@ from quor.accounts import Email, Password
 from quor.errors import QuorError
 from quor.runtime import open_runtime
 from quor.settings import load_settings
+from quor.store import open_store
 
 
 @click.group("admin")
 def command() -> None:
-    """Manage this deployment's users."""
+    """Manage this deployment's users and keys."""
 
 
 @command.command("add-user")
@@ -44,6 +45,19 @@ def set_password(email: str) -> None:
             await runtime.users.set_password(user.id, _checked(Password, typed, "The password"))
 
     asyncio.run(change())
+
+
+@command.command("rotate-key")
+def rotate_key() -> None:
+    """Seal every saved secret with a new key. It is safe while the server runs."""
+
+    async def rotate() -> None:
+        async with open_store() as (database, vault):
+            click.echo(
+                f"Sealed {await database.write(vault.rotate)} secrets anew. Back up secret.keys again."
+            )
+
+    asyncio.run(rotate())
 
 
 def _checked(kind: Any, value: str, name: str) -> Any:

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +13,9 @@ from quor.cli.options import Size, workspace_options
 from quor.errors import QuorError
 from quor.sandbox.backends.spawning import head_start
 from quor.sandbox.limits import Limits, format_size
+
+if TYPE_CHECKING:
+    from quor.gateway import NetworkMode
 
 NOT_STARTED = 125
 
@@ -31,6 +35,8 @@ def command(
     attach: tuple[Path, ...],
     repo: Path | None,
     out: Path | None,
+    allow: tuple[str, ...],
+    network: "NetworkMode | None",
     timeout: float,
     cpu_time: float,
     cores: float | None,
@@ -53,12 +59,14 @@ def command(
             disk=disk,
             output=output,
         )
-        if not (attach or repo or out):  # a mistyped path is reported before anything starts
+        if not (
+            attach or repo or out or allow or network
+        ):  # a mistyped path is reported before anything starts
             head_start(limits)
         from quor.cli.passthrough import execute
 
         # Nothing is buffered, and taking the interpreter apart would add a tenth to a short command.
-        os._exit(execute(arguments, limits, attach, repo, out))
+        os._exit(execute(arguments, limits, attach, repo, out, allow, network or "off"))
     except BrokenPipeError:
         sys.exit(128 + signal.SIGPIPE)
     except QuorError as error:

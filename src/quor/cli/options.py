@@ -25,6 +25,17 @@ class Size(click.ParamType[int]):
 def workspace_options(command: _Command) -> _Command:
     path = click.Path(path_type=Path, readable=False)
     for option in (
+        click.option(
+            "--network",
+            type=click.Choice(["off", "packages", "guarded", "open"]),
+            help="No wider than the organization's mode. Otherwise off for exec, and that mode for run.",
+        ),
+        click.option(
+            "--allow",
+            multiple=True,
+            metavar="HOST[:PORT]",
+            help="Allow one destination, even a private one. May repeat.",
+        ),
         click.option("--out", type=path, metavar="DIR", help="Receives the contents of outputs/."),
         click.option(
             "--repo", type=path, metavar="DIR", help="Start from a copy of DIR, less what git ignores."

@@ -7,13 +7,27 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
+from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from quor.cli import complain
 from quor.cli.options import report_skipped
 from quor.cli.signals import run_until_signalled
-from quor.sandbox import OUTPUTS, Inputs, Limit, Limits, Sandbox, copy_out, prepare_destination
+from quor.sandbox import (
+    OUTPUTS,
+    Egress,
+    Inputs,
+    Limit,
+    Limits,
+    Sandbox,
+    Stream,
+    copy_out,
+    prepare_destination,
+)
+
+if TYPE_CHECKING:
+    from quor.gateway import NetworkMode
 
 TIMED_OUT = 124
 
@@ -29,16 +43,54 @@ _T = TypeVar("_T")
 
 
 def execute(
-    arguments: tuple[str, ...], limits: Limits, attach: tuple[Path, ...], repo: Path | None, out: Path | None
+    arguments: tuple[str, ...],
+    limits: Limits,
+    attach: tuple[Path, ...],
+    repo: Path | None,
+    out: Path | None,
+    allow: tuple[str, ...],
+    network: "NetworkMode",
 ) -> int:
     inputs = Inputs(attach, repo)
     if out:
         prepare_destination(out)
-    return run_until_signalled(_execute(arguments, limits, inputs, out))
+    return run_until_signalled(_execute(arguments, limits, inputs, out, allow, network))
 
 
-async def _execute(arguments: tuple[str, ...], limits: Limits, inputs: Inputs, out: Path | None) -> int:
-    async with Sandbox(limits) as sandbox:
+async def _way_out(
+    stack: AsyncExitStack, allow: tuple[str, ...], network: "NetworkMode", private: bool
+) -> Egress:
+    """With the network off, the gateway loads only if the command tries it, to refuse and record that."""
+    opening = asyncio.Lock()
+    opened: list[Egress] = []
+
+    async def open_once() -> Egress:
+        from quor.cli.throwaway import open_access
+
+        async with opening:
+            if not opened:
+                access = await stack.enter_async_context(open_access(allow, network, private=private))
+                opened.append(await access.gateway.egress(access, packages=network != "off"))
+        return opened[0]
+
+    async def serve(stream: Stream, sandbox: Sandbox) -> None:
+        await (await open_once()).serve(stream, sandbox)
+
+    return await open_once() if allow or network != "off" else Egress(serve)
+
+
+async def _execute(
+    arguments: tuple[str, ...],
+    limits: Limits,
+    inputs: Inputs,
+    out: Path | None,
+    allow: tuple[str, ...],
+    network: "NetworkMode",
+) -> int:
+    async with (
+        AsyncExitStack() as stack,
+        Sandbox(limits, egress=await _way_out(stack, allow, network, inputs.any)) as sandbox,
+    ):
         await inputs.copy_to(sandbox)
         if out:
             await sandbox.files.make_folder(OUTPUTS)

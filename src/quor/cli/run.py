@@ -4,19 +4,22 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from quor.cli import complain
 from quor.cli.options import report_skipped, workspace_options
+from quor.cli.questions import answer_approvals, answer_question
 from quor.cli.signals import run_until_signalled
 from quor.cli.transcript import JsonLines, Transcript, View
 from quor.errors import QuorError
 from quor.events import EventLog, Record, TurnFinished
-from quor.runtime import open_runtime
+from quor.gateway import NetworkMode, Rule
+from quor.runtime import Runtime, open_runtime
 from quor.sandbox import OUTPUTS, Export, Inputs, copy_out, prepare_destination
-from quor.sessions import Turn
+from quor.sessions import PermissionMode, Session, Turn
 from quor.settings import Settings, load_settings
 from quor.workspaces import Workspace
 
@@ -26,6 +29,11 @@ from quor.workspaces import Workspace
 @workspace_options
 @click.option("--session", "session_id", metavar="ID", help="Continue this session, with its files.")
 @click.option("--model", metavar="PROVIDER:NAME", help="For a new session; otherwise the default model.")
+@click.option(
+    "--permissions",
+    type=click.Choice(["ask", "auto", "unattended"]),
+    help="ask: before each command and write too. auto: only as the policy says. unattended: never wait.",
+)
 @click.option("--max-steps", type=click.IntRange(1), metavar="N", help="Stop after this many replies.")
 @click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="Stop after this many tokens.")
 @click.option("--max-cost", type=float, metavar="DOLLARS", help="Stop after spending this much.")
@@ -37,6 +45,9 @@ def command(
     out: Path | None,
     session_id: str | None,
     model: str | None,
+    allow: tuple[str, ...],
+    network: NetworkMode | None,
+    permissions: PermissionMode | None,
     as_json: bool,
     **limits: float | None,
 ) -> None:
@@ -50,37 +61,44 @@ def command(
         )
     if repo and session_id:
         raise QuorError("--repo starts a new workspace, so it cannot go with --session. Use --attach.")
-    inputs, settings = Inputs(attach, repo), load_settings(**limits)
+    rules = [Rule.parse(text) for text in allow]
+    job = _Job(goal, Inputs(attach, repo), out, session_id, model, rules, network, permissions)
+    settings = load_settings(**limits)
     if out:
         prepare_destination(out)
-    view = JsonLines() if as_json else Transcript()
-    sys.exit(run_until_signalled(_run(goal, inputs, out, session_id, model, settings, view)))
+    sys.exit(run_until_signalled(_run(job, settings, JsonLines() if as_json else Transcript())))
 
 
-async def _run(
-    goal: str,
-    inputs: Inputs,
-    out: Path | None,
-    session_id: str | None,
-    wanted: str | None,
-    settings: Settings,
-    view: View,
-) -> int:
+@dataclass(frozen=True)
+class _Job:
+    goal: str
+    inputs: Inputs
+    out: Path | None
+    session_id: str | None
+    model: str | None
+    allow: list[Rule]
+    network: NetworkMode | None
+    permissions: PermissionMode | None
+
+
+async def _run(job: _Job, settings: Settings, view: View) -> int:
+    terminal = view if isinstance(view, Transcript) and view.interactive else None
     async with open_runtime(settings) as runtime:
-        session = await runtime.sessions.get(session_id) if session_id else None
-        spec = await runtime.catalogue.find(wanted or (session.model if session else None))
-        if session and session.model not in (None, spec.id):
-            raise QuorError(f"This session keeps its model, {session.model}. Leave out --model or --session.")
-        await runtime.catalogue.open(spec, view.status)
-        session = session or await runtime.sessions.create(spec.id)
+        runtime.gateway.registries()
+        session = await _open_session(runtime, job, view)
         async with runtime.worker.hold(session.id) as turn:
-            attachments = await inputs.copy_to(await turn.workspace.sandbox())
+            access = turn.access
+            access.flagged, access.in_terminal, access.nobody_to_ask = job.allow, True, terminal is None
+            access.on_refusal = view.status
+            if job.inputs.any:
+                await access.mark_private("it was given files")
+            attachments = await job.inputs.copy_to(await turn.workspace.sandbox())
             try:
                 async with _showing(runtime.log, session.id, view):
-                    await turn.begin(goal, attachments)
-                    ending = await _see_through(turn, view)
+                    await turn.begin(job.goal, attachments)
+                    ending = await _see_through(turn, session.id, terminal)
             finally:
-                export = await _export(turn.workspace, out, session.id) if out else None
+                export = await _export(turn.workspace, job.out, session.id) if job.out else None
     view.conclude(ending, export)
     if export:
         report_skipped(export.skipped)
@@ -89,18 +107,44 @@ async def _run(
     return 0 if ending.status == "completed" else 1
 
 
-async def _see_through(turn: Turn, view: View) -> TurnFinished:
-    """Answers the turn's questions, and turns a signal into an interruption, which keeps the work."""
-    while True:
-        running = asyncio.create_task(turn.run())
-        try:
-            if ending := await asyncio.shield(running):
-                return ending
-            await turn.begin(await view.ask())
-        except asyncio.CancelledError:
-            turn.interrupt()
-            if ending := await running:
-                return ending
+async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
+    """The model comes first, so that one which cannot be had leaves no empty session behind."""
+    session = await runtime.sessions.get(job.session_id) if job.session_id else None
+    spec = await runtime.catalogue.find(job.model or (session.model if session else None))
+    if session and session.model not in (None, spec.id):
+        raise QuorError(f"This session keeps its model, {session.model}. Leave out --model or --session.")
+    await runtime.catalogue.open(spec, view.status)
+    if session is None:
+        return await runtime.sessions.create(spec.id, None, job.permissions or "auto", job.network)
+    if job.permissions or job.network:
+        modes = (job.permissions or session.permission_mode, job.network or session.network_mode)
+        await runtime.sessions.set_modes(session.id, *modes)
+    return session
+
+
+async def _see_through(turn: Turn, session_id: str, terminal: Transcript | None) -> TurnFinished:
+    """Answers what the turn asks, and turns a signal into an interruption, which keeps the work."""
+    gateway = turn.access.gateway
+    asking = terminal and asyncio.create_task(answer_approvals(gateway, session_id, terminal))
+    try:
+        while True:
+            running = asyncio.create_task(turn.run())
+            try:
+                if ending := await asyncio.shield(running):
+                    return ending
+                for approval_id in turn.awaited:
+                    approval = await gateway.approvals.get(approval_id)
+                    await gateway.approvals.wait(approval, float("inf"), lambda: turn.interrupted)
+                if not turn.awaited:
+                    await turn.begin(await answer_question(terminal))
+            except asyncio.CancelledError:
+                turn.interrupt()
+                if ending := await running:
+                    return ending
+    finally:
+        if isinstance(asking, asyncio.Task):
+            asking.cancel()
+            await asyncio.wait([asking])
 
 
 async def _export(workspace: Workspace, out: Path, session_id: str) -> Export:

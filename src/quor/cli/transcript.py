@@ -4,7 +4,8 @@ import asyncio
 import os
 import re
 import sys
-from typing import Protocol
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -15,22 +16,12 @@ from rich.text import Text
 
 from quor import events
 from quor.events import Delta, Record, Spend, TurnFinished
+from quor.gateway import Approval
 from quor.sandbox import Export, format_size
 
 _CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_NO_ANSWER = "No answer is coming. Make a sensible assumption, say what it is, and go on."
 _SILENT_TOOLS = ("update_tasks", "ask_user")  # they have events of their own
 _MARKS = {"pending": ("○", "dim"), "in_progress": ("◐", "bold"), "done": ("✓", "green")}
-
-
-class View(Protocol):
-    def __enter__(self) -> None: ...
-    def __exit__(self, *_: object) -> None: ...
-    def status(self, text: str) -> None: ...
-    def show(self, item: Record | Delta) -> None: ...
-    def conclude(self, ending: TurnFinished, export: Export | None) -> None: ...
-    async def ask(self) -> str:
-        """The answer to the question that the turn waits on."""
 
 
 class JsonLines:
@@ -52,9 +43,6 @@ class JsonLines:
     def conclude(self, ending: TurnFinished, export: Export | None) -> None:
         pass
 
-    async def ask(self) -> str:
-        return _NO_ANSWER
-
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
@@ -74,6 +62,7 @@ class Transcript:
         self._drafts: dict[tuple[str, str | None], str] = {}
         self._running: dict[str, str] = {}
         self._latest_call: str | None = None
+        self.interactive = self._console.is_terminal and sys.stdin.isatty()
         self._model = ""
         self._asked = asyncio.Event()
         self._spinner = Spinner("dots", style="cyan")
@@ -87,7 +76,7 @@ class Transcript:
         self._live.stop()
 
     def status(self, text: str) -> None:
-        print(plain(text), file=sys.stderr)
+        print(plain(text), file=sys.stderr)  # while drafts are drawn, Rich puts it above them
 
     def show(self, item: Record | Delta) -> None:
         if isinstance(item, Record):
@@ -115,15 +104,22 @@ class Transcript:
             self._print(f"{self._model} · {describe_spend(ending.spend)}", "dim")
         self._print(f'Continue: quor run "…" --session {ending.session_id}', "dim")
 
-    async def ask(self) -> str:
-        if not (self._console.is_terminal and sys.stdin.isatty()):
-            return _NO_ANSWER
+    async def question_shown(self) -> None:
         await self._asked.wait()
         self._asked.clear()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
         self._live.stop()
-        answer = await read_line("> ")
-        self._live.start()
-        return answer or _NO_ANSWER
+        try:
+            yield
+        finally:
+            self._live.start()
+
+    def show_approval(self, approval: Approval) -> None:
+        self._print(f"\n{approval.title}", "bold yellow")
+        self._print(approval.why, "dim")
+        self._print("\n".join(f"  │ {line}" for line in approval.detail.split("\n")), "")
 
     def _show_event(self, event: events.AnyEvent) -> None:
         if event.agent_id:
@@ -196,16 +192,7 @@ class Transcript:
         return Group(Padding(Group(*lines[-10:]), (0, 0, 0, 2)), self._spinner)
 
 
-async def read_line(prompt: str) -> str:
-    """From a terminal, without holding up the event loop or Ctrl-C."""
-    print(prompt, end="", flush=True)
-    loop, typed = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(sys.stdin, typed.set)
-    try:
-        await typed.wait()
-    finally:
-        loop.remove_reader(sys.stdin)
-    return sys.stdin.readline().strip()
+View = JsonLines | Transcript
 
 
 def plain(text: str) -> str:

@@ -3,6 +3,7 @@
 from quor.events.log import EventLog, Journal, Record, mentions
 from quor.events.types import (
     AnyEvent,
+    ApprovalRequested,
     AssistantMessage,
     Attachment,
     Call,
@@ -26,6 +27,7 @@ from quor.events.types import (
 
 __all__ = [
     "AnyEvent",
+    "ApprovalRequested",
     "AssistantMessage",
     "Attachment",
     "Call",

@@ -75,6 +75,10 @@ class Journal:
         stored log from its fold in memory: the append goes on, and `settle` waits for it."""
         return await asyncio.shield(self._append(event, also))
 
+    async def transact(self, step: Step) -> None:
+        """A write with no event, under the same fence."""
+        await self._database.write(lambda connection: (self._fence(connection), step(connection)))
+
     async def settle(self) -> None:
         await asyncio.sleep(0)  # lets an append that has only just been scheduled reach the lock
         async with self._order:
@@ -112,6 +116,7 @@ class EventLog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._live: WeakValueDictionary[str, Live] = WeakValueDictionary()
+        self._journals: dict[str, Journal] = {}
 
     @asynccontextmanager
     async def writing(self, session_id: str, fence: Step) -> AsyncIterator[Journal]:
@@ -119,13 +124,19 @@ class EventLog:
         live = self._live.setdefault(session_id, Live())
         live.seq = await self.last_seq(session_id)
         journal = Journal(self._database, session_id, live, fence)
+        self._journals[session_id] = journal
         try:
             yield journal
         finally:
+            del self._journals[session_id]
             await journal.settle()
             live.seq = None
             live.drafts.clear()
             live.wake()
+
+    def journal(self, session_id: str) -> Journal | None:
+        """While this process writes that session's log."""
+        return self._journals.get(session_id)
 
     def touch(self, session_id: str) -> None:
         """Tells followers that something about the session, outside its log, has changed."""

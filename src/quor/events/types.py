@@ -139,6 +139,18 @@ class QuestionAnswered(Event):
     briefing: Text = ""
 
 
+class ApprovalRequested(Event):
+    """Answer it at /api/approvals. The session's record lists its approvals, with their decisions."""
+
+    type: Literal["approval_requested"] = "approval_requested"
+    approval_id: str
+    call_id: str | None
+    """The call that waits; null for a connection from inside the sandbox."""
+    title: Text
+    why: str
+    detail: Text
+
+
 class Notice(Event):
     """Something that Quor told the model, such as that it is repeating itself."""
 
@@ -165,6 +177,8 @@ class TurnFinished(Event):
     """Where the work stands, in Markdown, when a limit ended it."""
     outputs: list[Text] = []
     """The files under outputs/ that the turn made or changed."""
+    blocked: list[str] = []
+    """Destinations that the gateway refused during it."""
     spend: Spend = Spend()
 
 
@@ -177,6 +191,7 @@ AnyEvent = Annotated[
     | SubagentStarted
     | QuestionAsked
     | QuestionAnswered
+    | ApprovalRequested
     | Notice
     | Compacted
     | TurnFinished,

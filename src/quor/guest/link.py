@@ -58,6 +58,9 @@ class Stream:
     def put(self, data: bytes, kind: int = wire.DATA) -> None:
         _transmit(self._multiplexer.send(self.number, data, kind))
 
+    def end(self) -> None:
+        _transmit(wire.frame(wire.END, self.number))
+
     async def send(self, data: bytes, kind: int = wire.DATA) -> None:
         while data:
             room = await self.room()
@@ -93,8 +96,8 @@ class Link:
                 os._exit(0)  # the kernel ends every other process in the sandbox with its first one
             for kind, number, payload in self._multiplexer.receive(data):
                 if kind == wire.OPEN:
-                    self._streams[number] = stream = Stream(self._multiplexer, number)
-                    self._tasks[number] = Task(self._perform(stream, wire.Fields(payload)))
+                    request = wire.Fields(payload)
+                    self._begin(number, self._operations[request.text("op")], request)
                 elif number in self._streams:
                     if kind == wire.CLOSE:
                         del self._streams[number]
@@ -102,10 +105,20 @@ class Link:
                     else:
                         self._streams[number].deliver(kind, payload)
 
-    async def _perform(self, stream: Stream, request: wire.Fields) -> None:
+    def open(self, operation: Operation, request: bytes) -> None:
+        """Opens a stream to the host, with `operation` at our end of it."""
+        number, opening = self._multiplexer.open(request)
+        _transmit(opening)
+        self._begin(number, operation, wire.Fields(request))
+
+    def _begin(self, number: int, operation: Operation, request: wire.Fields) -> None:
+        self._streams[number] = stream = Stream(self._multiplexer, number)
+        self._tasks[number] = Task(self._perform(stream, operation, request))
+
+    async def _perform(self, stream: Stream, operation: Operation, request: wire.Fields) -> None:
         await Pause()  # a CLOSE in the same batch cancels the operation before it has begun
         try:
-            outcome = await self._operations[request.text("op")](stream, request)
+            outcome = await operation(stream, request)
         except OSError as error:
             outcome = wire.pack(errno=error.errno or 0)
         del self._streams[stream.number], self._tasks[stream.number]

@@ -6,7 +6,7 @@ import os
 import resource
 import sys
 
-from . import commands, files, wire
+from . import commands, files, network, wire
 from .link import Link, Stream
 from .places import HOME, TOOLKIT, VENV, WORKSPACE
 from .tasks import Task, run_forever
@@ -68,9 +68,17 @@ def main() -> None:
     os.environ.update(ENVIRONMENT)
     os.environ.pop("PWD", None)
     Task(commands.reap())
+
+    async def listen(stream: Stream, request: wire.Fields) -> bytes:
+        os.environ.update(item.partition("=")[::2] for item in request.all("env"))
+        network.listen(link)
+        return b""
+
     link = Link(
         {
             "prepare": prepare,
+            "listen": listen,
+            "connect": network.connect,
             "run": commands.run,
             "read": files.read,
             "write": files.write,

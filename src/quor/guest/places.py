@@ -4,3 +4,5 @@ WORKSPACE = "/workspace"
 HOME = "/home/quor"
 VENV = f"{HOME}/.venv"
 TOOLKIT = "/opt/toolkit"
+PROVIDED = "/run/quor"  # small files that the host writes after the start, such as certificates
+PROXY_PORT = 10800

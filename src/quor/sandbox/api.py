@@ -1,16 +1,19 @@
 """The names that `quor.sandbox` shows."""
 
 from quor.sandbox.backends.storage import delete_storage
+from quor.sandbox.connection import Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped, StartError
 from quor.sandbox.files import Entry, Files
 from quor.sandbox.inputs import ATTACHMENTS, OUTPUTS, Inputs, free_attachment_path
 from quor.sandbox.limits import Limit, Limits, Usage, format_size, parse_size
+from quor.sandbox.outfit import Egress, View
 from quor.sandbox.sandbox import Result, Sandbox
 from quor.sandbox.transfer import Export, copy_in, copy_out, prepare_destination
 
 __all__ = [
     "ATTACHMENTS",
     "OUTPUTS",
+    "Egress",
     "Entry",
     "Export",
     "FileError",
@@ -24,7 +27,9 @@ __all__ = [
     "SandboxError",
     "SandboxStopped",
     "StartError",
+    "Stream",
     "Usage",
+    "View",
     "copy_in",
     "copy_out",
     "delete_storage",

@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import cast
 
 from quor.guest import wire
@@ -18,15 +18,18 @@ class Stream:
 
     def __init__(self, connection: "Connection", number: int) -> None:
         self.outcome: wire.Fields | None = None
+        self.ended = False
+        """The guest will send no more bytes, though some may be waiting here."""
         self._connection = connection
         self._number = number
+        self._sent_end = False
         self._received: deque[tuple[int, bytes]] = deque()
         self._changed = asyncio.Event()
 
     async def receive(self) -> tuple[int, bytes] | None:
-        """The kind and bytes of the next payload, or None when the guest has finished."""
+        """The kind and bytes of the next payload, or None when the guest has sent them all."""
         while not self._received:
-            if self.outcome is not None:
+            if self.ended:
                 return None
             await self._wait()
         kind, payload = self._received.popleft()
@@ -39,7 +42,7 @@ class Stream:
         sent = 0
         while sent < len(data):
             await self._connection.drained.wait()
-            if self.outcome is not None:
+            if self.outcome is not None or self._sent_end:
                 return
             self._connection.raise_if_failed()
             if room := multiplexer.room(self._number):
@@ -49,7 +52,9 @@ class Stream:
                 await self._wait()
 
     def end(self) -> None:
-        self._connection.transmit(wire.frame(wire.END, self._number))
+        if not self._sent_end:
+            self._sent_end = True
+            self._connection.transmit(wire.frame(wire.END, self._number))
 
     def note(self, payload: bytes) -> None:
         self._connection.transmit(wire.frame(wire.NOTE, self._number, payload))
@@ -58,7 +63,8 @@ class Stream:
         """Drops whatever else arrives, and returns the outcome."""
         while await self.receive():
             pass
-        assert self.outcome is not None
+        while self.outcome is None:
+            await self._wait()
         return self.outcome
 
     def deliver(self, kind: int, payload: bytes) -> None:
@@ -66,6 +72,7 @@ class Stream:
             self._received.append((kind, payload))
         elif kind == wire.CLOSE:
             self.outcome = wire.Fields(payload)
+        self.ended = self.ended or kind in (wire.END, wire.CLOSE)
         self.wake()
 
     def wake(self) -> None:
@@ -87,6 +94,8 @@ class Connection(asyncio.Protocol):
         self._streams: dict[int, Stream] = {}
         self._slots = asyncio.Semaphore(wire.MAX_STREAMS)
         self._paid_until = 0.0
+        self.on_egress: Callable[[Stream], Awaitable[None]] | None = None
+        self._serving: set[asyncio.Task[None]] = set()
 
     @property
     def busy(self) -> bool:
@@ -135,6 +144,12 @@ class Connection(asyncio.Protocol):
             self._transport.abort()
             for stream in self._streams.values():
                 stream.wake()
+            for task in self._serving:
+                task.cancel()
+
+    async def settled(self) -> None:
+        """After it has failed: waits until the guest's connections have been cleared away."""
+        await asyncio.gather(*self._serving, return_exceptions=True)
 
     def raise_if_failed(self) -> None:
         if self.failure:
@@ -148,8 +163,9 @@ class Connection(asyncio.Protocol):
         try:
             for kind, number, payload in self.multiplexer.receive(data):
                 if kind == wire.OPEN:
-                    raise wire.ProtocolError("it asked for a connection, and has no network")
-                self._streams[number].deliver(kind, payload)
+                    self._accept(number)
+                else:
+                    self._streams[number].deliver(kind, payload)
         except wire.ProtocolError as error:
             self._distrust(error)
         else:
@@ -163,6 +179,27 @@ class Connection(asyncio.Protocol):
 
     def resume_writing(self) -> None:
         self.drained.set()
+
+    def _accept(self, number: int) -> None:
+        serve = self.on_egress
+        if serve is None:
+            raise wire.ProtocolError("it asked for a connection, and has no network")
+        if len(self._serving) >= 4 * wire.MAX_STREAMS:  # a handler can outlast its stream, for a while
+            raise wire.ProtocolError("it opened and dropped connections faster than they could be served")
+        self._streams[number] = stream = Stream(self, number)
+
+        async def handle() -> None:
+            try:
+                with suppress(SandboxError):
+                    await serve(stream)
+                    stream.end()
+                    await stream.finish()  # closing first would drop what the guest has yet to pass on
+            finally:
+                del self._streams[number]
+                self.transmit(self.multiplexer.close(number))
+
+        self._serving.add(task := asyncio.create_task(handle()))
+        task.add_done_callback(self._serving.discard)
 
     def _throttle(self, frames: int) -> None:
         now = time.monotonic()

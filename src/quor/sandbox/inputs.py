@@ -28,6 +28,10 @@ class Inputs:
         if self.repository and not self.repository.is_dir():
             raise QuorError(f"{self.repository} is not a folder. Attach it instead.")
 
+    @property
+    def any(self) -> bool:
+        return bool(self.attachments or self.repository)
+
     async def copy_to(self, sandbox: Sandbox) -> list[str]:
         """Returns the attachments' paths in the workspace."""
         if self.repository:

@@ -4,17 +4,20 @@ import asyncio
 import errno
 import os
 import time
-from collections.abc import AsyncIterable, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
 from quor.guest import wire
+from quor.guest.places import PROVIDED, PROXY_PORT
 from quor.sandbox.backends.bubblewrap import launch
 from quor.sandbox.connection import Connection, Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped
 from quor.sandbox.files import Files
 from quor.sandbox.limits import MB, Limit, Limits, Usage
+from quor.sandbox.outfit import Egress, View
 from quor.sandbox.watchdog import Watchdog
 
 OutputHandler = Callable[[Literal["stdout", "stderr"], bytes], Awaitable[None]]
@@ -47,14 +50,24 @@ class Sandbox:
 
     Without `storage` its files live in memory and end with it. With a folder as `storage`, the workspace
     and the home folder last there from one sandbox to the next. That folder belongs to the sandbox:
-    reach its contents through `files`, and remove it with `delete_storage`.
+    reach its contents through `files`, and remove it with `delete_storage`. It has no network
+    unless it is given an `egress`.
     """
 
     files: Files
 
-    def __init__(self, limits: Limits | None = None, *, storage: Path | None = None) -> None:
+    def __init__(
+        self,
+        limits: Limits | None = None,
+        *,
+        storage: Path | None = None,
+        egress: Egress | None = None,
+        view: View | None = None,
+    ) -> None:
         self.limits = limits or Limits()
         self._storage = storage
+        self._egress = egress
+        self._view = view or View()
         self._connection = Connection()
         self._supervisor: asyncio.Task[None] | None = None
 
@@ -78,7 +91,7 @@ class Sandbox:
         """The one way to a sandbox. It raises `StartError` rather than give less isolation."""
         if self._supervisor:
             raise SandboxError("A sandbox starts only once; make a new one.")
-        self._instance = instance = await launch(self.limits, self._storage)
+        self._instance = instance = await launch(self.limits, self._storage, self._view)
         connection = self._connection
         try:
             await asyncio.get_running_loop().create_connection(lambda: connection, sock=instance.stream)
@@ -86,13 +99,15 @@ class Sandbox:
                 async with connection.open(op="prepare", **instance.rlimits) as stream:
                     await stream.finish()
             instance.attach()
+            self.files = Files(connection, self.limits)
+            if self._egress:
+                await self._open_way_out(self._egress)
         except BaseException as error:
             connection.fail(SandboxStopped("The sandbox did not start."))
             await instance.stop()
             if isinstance(error, SandboxError | OSError):
                 raise instance.explain_failure(error) from None
             raise
-        self.files = Files(connection, self.limits)
         self._watchdog = Watchdog(instance, connection, self.limits)
         self._supervisor = asyncio.create_task(self._watchdog.supervise())
 
@@ -101,6 +116,7 @@ class Sandbox:
         if self._supervisor:
             self._connection.fail(SandboxStopped("The sandbox was stopped, and its processes with it."))
             await asyncio.shield(self._supervisor)
+            await self._connection.settled()
 
     async def usage(self) -> Usage:
         self._require_running()
@@ -153,6 +169,26 @@ class Sandbox:
         problem = limit and f"Reached {limits.describe(limit)}."
         seconds = time.monotonic() - started
         return Result(status, bytes(kept["stdout"]), bytes(kept["stderr"]), seconds, limit, problem)
+
+    @asynccontextmanager
+    async def connect(self, port: int) -> AsyncIterator[Stream]:
+        """A connection to a port on the sandbox's own loopback."""
+        self._require_running()
+        async with self._connection.open(op="connect", port=port) as stream:
+            if await stream.receive() is None:
+                raise SandboxError(f"Nothing listens on port {port} inside the sandbox.")
+            yield stream
+
+    async def _open_way_out(self, egress: Egress) -> None:
+        proxy = f"http://127.0.0.1:{PROXY_PORT}"
+        names = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+        environment = {**dict.fromkeys(names, proxy), **egress.environment}
+        self._connection.on_egress = lambda stream: egress.serve(stream, self)
+        for name, content in egress.files.items():
+            await self.files.write(f"{PROVIDED}/{name}", content)
+        with self._connection.answering_within(_START_PATIENCE):
+            async with self._connection.open(op="listen", env=_variables(environment)) as stream:
+                await stream.finish()
 
     def _require_running(self) -> None:
         if self._supervisor is None:

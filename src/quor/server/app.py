@@ -9,7 +9,20 @@ from fastapi import APIRouter, Depends, FastAPI
 from quor.server.guard import Guard
 from quor.server.page import Page
 from quor.server.problems import Problem, explain_errors
-from quor.server.routes import account, attachments, entry, events, files, messages, models, sessions, users
+from quor.server.routes import (
+    account,
+    approvals,
+    attachments,
+    audit,
+    entry,
+    events,
+    files,
+    messages,
+    models,
+    network,
+    sessions,
+    users,
+)
 from quor.server.state import State, require_admin, require_login
 
 _PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "What is wrong"}}
@@ -29,9 +42,20 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     app.state.quor = state
     api = APIRouter(prefix="/api", responses=_PROBLEM)
     api.include_router(entry.router)
-    for module in (account, sessions, messages, events, attachments, files, models):
+    for module in (
+        account,
+        sessions,
+        messages,
+        events,
+        attachments,
+        files,
+        models,
+        approvals,
+        network,
+        audit,
+    ):
         api.include_router(module.router, dependencies=[Depends(require_login)])
-    for router in (models.admin_router, users.router):
+    for router in (models.admin_router, users.router, network.admin_router, audit.admin_router):
         api.include_router(router, dependencies=[Depends(require_admin)])
     app.include_router(api)
     app.mount("/", Page())

@@ -96,6 +96,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 async def _warm_up(runtime: Runtime) -> None:
     """A provider's library takes seconds to import, and the first message should not wait for that."""
+    runtime.gateway.registries()
     with suppress(QuorError):  # the first turn will report it
         spec = await runtime.catalogue.find(None)
         if not spec.local:

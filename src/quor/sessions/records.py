@@ -4,15 +4,16 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import ColumnElement, Connection, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
 from quor.accounts import User
 from quor.errors import Conflict, NotFound
 from quor.events import mentions
+from quor.gateway import Approval, NetworkMode
 from quor.sessions.tables import sessions
 from quor.store import Database, new_id, now
 
-PermissionMode = Literal["auto", "unattended"]
+PermissionMode = Literal["ask", "auto", "unattended"]
 DELETED = "deleted"  # the status of a row whose files are still to be removed
 
 
@@ -27,9 +28,11 @@ class Session(BaseModel):
     """Empty until the first message."""
     model: str | None
     permission_mode: PermissionMode
-    status: Literal["idle", "queued", "running", "waiting"]
-    """`queued` waits for a worker, and `waiting` for the user."""
-    attention: Literal["completed", "failed", "limit", "question"] | None
+    network_mode: NetworkMode | None
+    """Its own choice, which holds where it is narrower than the organization's."""
+    status: Literal["idle", "queued", "running", "waiting", "blocked"]
+    """`queued` waits for a worker, `waiting` for the user's answer, and `blocked` for their approval."""
+    attention: Literal["completed", "failed", "limit", "question", "approval"] | None
     """What has happened since the user last looked."""
     stopping: bool
     """An interruption has been asked for, and the turn has yet to end."""
@@ -43,6 +46,16 @@ def read_session(connection: Connection, session_id: str, user: User | None = No
     if row is None:
         raise NotFound(f"There is no session {session_id}. Pick one from the list of sessions.")
     return Session(**row._mapping)
+
+
+def follow_approval(connection: Connection, approval: Approval) -> None:
+    """Marks the session when it asks, and sends it back to work when it has been answered."""
+    row = sessions.update().where(sessions.c.id == approval.session_id)
+    if approval.decision is None:
+        connection.execute(row.values(attention="approval"))
+    else:
+        connection.execute(row.where(sessions.c.attention == "approval").values(attention=None))
+        connection.execute(row.where(sessions.c.status == "blocked").values(status="running"))
 
 
 def _seen_by(user: User | None) -> ColumnElement[bool]:
@@ -60,7 +73,11 @@ class Sessions:
         self._database = database
 
     async def create(
-        self, model: str | None, owner: User | None = None, permission_mode: PermissionMode = "auto"
+        self,
+        model: str | None,
+        owner: User | None = None,
+        permission_mode: PermissionMode = "auto",
+        network_mode: NetworkMode | None = None,
     ) -> Session:
         created = now()
         session = Session(
@@ -70,6 +87,7 @@ class Sessions:
             title="",
             model=model,
             permission_mode=permission_mode,
+            network_mode=network_mode,
             status="idle",
             attention=None,
             stopping=False,
@@ -104,6 +122,14 @@ class Sessions:
 
     async def rename(self, session_id: str, title: str) -> None:
         await self._database.execute(sessions.update().where(sessions.c.id == session_id).values(title=title))
+
+    async def set_modes(
+        self, session_id: str, permission: PermissionMode, network: NetworkMode | None
+    ) -> None:
+        """A call that waits for approval is looked at again."""
+        status = case((sessions.c.status == "blocked", "running"), else_=sessions.c.status)
+        change = sessions.update().values(permission_mode=permission, network_mode=network, status=status)
+        await self._database.execute(change.where(sessions.c.id == session_id))
 
     async def mark_seen(self, session_id: str) -> None:
         await self._database.execute(

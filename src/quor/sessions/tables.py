@@ -11,6 +11,7 @@ sessions = Table(
     Column("title", String, nullable=False),
     Column("model", String),
     Column("permission_mode", String, nullable=False, server_default="auto"),
+    Column("network_mode", String),
     Column("status", String, nullable=False, index=True),
     Column("attention", String),
     Column("stopping", Boolean, nullable=False, server_default=false()),

@@ -20,12 +20,15 @@ from quor.agent import (
     History,
     brief,
     close_open_calls,
+    describe_surroundings,
     tools_for,
     work,
 )
 from quor.catalogue import Catalogue
 from quor.errors import QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
+from quor.gateway import Access, AwaitingApproval
+from quor.gateway.approvals import all_pending, expire_for_calls
 from quor.sandbox import SandboxError
 from quor.sessions import endings, queue
 from quor.sessions.queue import QueuedMessage
@@ -46,11 +49,15 @@ class Turn:
         journal: Journal,
         history: History,
         workspace: Workspace,
+        access: Access,
         catalogue: Catalogue,
         budget: Budget,
     ) -> None:
         self.history = history
         self.workspace = workspace
+        self.access = access
+        self.awaited: tuple[str, ...] = ()
+        """The approvals that it was last left open for."""
         self._session = session
         self._journal = journal
         self._catalogue = catalogue
@@ -90,6 +97,7 @@ class Turn:
 
     async def run(self) -> TurnFinished | None:
         """Returns None if the turn was left open. Cancelling it leaves it open too, as a crash would."""
+        self.awaited = ()
         self._task = asyncio.create_task(self._work())
         if self.interrupted or self._parking:
             self._task.cancel()
@@ -105,7 +113,12 @@ class Turn:
         except AwaitingUser as pause:
             await self._journal.append(pause.request, also=self._mark_waiting)
             return None
+        except AwaitingApproval as pause:
+            self.awaited = pause.ids
+            await self._journal.transact(self._mark_blocked)
+            return None
         except BudgetExceeded as error:
+            self.access.record("limit", "blocked", str(error))
             ending = TurnFinished(status="interrupted", reason=str(error), limit=error.limit)
         except QuorError as error:
             ending = TurnFinished(status="failed", reason=str(error))
@@ -140,7 +153,19 @@ class Turn:
         spec = await self._catalogue.find(self._session.model)
         model = await self._catalogue.open(spec, lambda status: self._journal.stream("status", status))
         tools = tools_for(small_model=model.small, attended=self._session.permission_mode != "unattended")
-        await work(Agent(model, self.workspace, self._journal, self.history, self._budget, tools))
+        surroundings = await describe_surroundings(self.access)
+        await work(
+            Agent(
+                model,
+                self.workspace,
+                self.access,
+                self._journal,
+                self.history,
+                self._budget,
+                tools,
+                surroundings,
+            )
+        )
 
     async def _finish(self, ending: TurnFinished) -> TurnFinished:
         assert self.history.turn
@@ -150,10 +175,17 @@ class Turn:
         with suppress(SandboxError):
             outputs = await endings.outputs_since(await self.workspace.sandbox(), self.history.turn.at)
         summary = endings.summarise(self.history, outputs) if ending.limit else ""
-        facts = {"spend": self.history.spend, "outputs": outputs, "summary": summary}
+        facts = {
+            "spend": self.history.spend,
+            "outputs": outputs,
+            "summary": summary,
+            "blocked": list(self.access.blocked),
+        }
+        self.access.blocked.clear()
         attention = "limit" if ending.limit else None if ending.status == "interrupted" else ending.status
 
         def mark(connection: Connection) -> None:
+            expire_for_calls(connection, self._session.id)
             # An answer that came too late for its question is an ordinary message.
             waiting = queued_messages.update().filter_by(session_id=self._session.id).values(answer=False)
             status = "queued" if connection.execute(waiting).rowcount else "idle"
@@ -177,6 +209,10 @@ class Turn:
     def _mark_waiting(self, connection: Connection) -> None:
         status = case((sessions.c.stopping, "running"), else_="waiting")  # a late interruption still lands
         self._set(connection, status=status, attention="question")
+
+    def _mark_blocked(self, connection: Connection) -> None:
+        if all_pending(connection, self.awaited):  # otherwise it stays running, and is taken up again at once
+            self._set(connection, status=case((sessions.c.stopping, "running"), else_="blocked"))
 
     def _set(self, connection: Connection, **values: object) -> None:
         row = sessions.update().where(sessions.c.id == self._session.id, sessions.c.status != DELETED)

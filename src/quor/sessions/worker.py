@@ -4,6 +4,7 @@ All that it acts on is in the sessions table, so it does not matter which proces
 """
 
 import asyncio
+import functools
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -14,9 +15,10 @@ from quor.agent import Budget, History
 from quor.catalogue import Catalogue
 from quor.errors import Conflict, NotFound, QuorError
 from quor.events import EventLog
+from quor.gateway import Access, Gateway, Subject
 from quor.sessions.leases import Leases
 from quor.sessions.queue import waiting_in
-from quor.sessions.records import DELETED, Session, read_session
+from quor.sessions.records import DELETED, Session, follow_approval, read_session
 from quor.sessions.tables import sessions
 from quor.sessions.turn import Turn
 from quor.store import Database
@@ -41,6 +43,7 @@ class Worker:
         leases: Leases,
         workspaces: Workspaces,
         catalogue: Catalogue,
+        gateway: Gateway,
         budget: Budget,
     ) -> None:
         self._database = database
@@ -48,7 +51,9 @@ class Worker:
         self._leases = leases
         self._workspaces = workspaces
         self._catalogue = catalogue
+        self._gateway = gateway
         self._budget = budget
+        gateway.approvals.on_change = follow_approval
         self._turns: dict[str, Turn] = {}
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
@@ -57,7 +62,22 @@ class Worker:
     def workspace(self, session: Session) -> Workspace:
         workspace = self._workspaces.get(session.workspace_id)
         workspace.on_status = lambda: self._log.touch(session.id)
+        workspace.outfit = functools.partial(self._gateway.outfit, self.access(session))
         return workspace
+
+    def access(self, session: Session) -> Access:
+        async def describe() -> Subject:
+            current = await self._database.read(lambda connection: read_session(connection, session.id))
+            return Subject(
+                session_id=current.id,
+                workspace_id=current.workspace_id,
+                user_id=current.owner_id,
+                mode=current.network_mode,
+                attended=current.permission_mode != "unattended",
+                asks_for_tools=current.permission_mode == "ask",
+            )
+
+        return self._gateway.access(session.id, describe)
 
     def notice(self, session_id: str) -> None:
         """Call it after changing a session's row or queue."""
@@ -72,7 +92,7 @@ class Worker:
             session = await self._database.read(lambda connection: read_session(connection, session_id))
             workspace = self.workspace(session)
             turn = self._turns[session_id] = Turn(
-                session, journal, history, workspace, self._catalogue, self._budget
+                session, journal, history, workspace, self.access(session), self._catalogue, self._budget
             )
             if self._draining:
                 turn.park()
@@ -87,7 +107,7 @@ class Worker:
         busy = sessions.update().where(
             sessions.c.id == session_id, sessions.c.status.not_in(("idle", DELETED))
         )
-        status = case((sessions.c.status == "waiting", "running"), else_=sessions.c.status)
+        status = case((sessions.c.status.in_(("waiting", "blocked")), "running"), else_=sessions.c.status)
         await self._database.execute(busy.values(stopping=True, status=status))
         self.notice(session_id)
 
@@ -177,6 +197,7 @@ class Worker:
             query = select(sessions.c.workspace_id).where(sessions.c.id == session_id)
             if workspace_id := await self._database.value(query):
                 await self._workspaces.get(workspace_id).delete()
+                await self._gateway.forget(workspace_id)
                 await self._database.execute(sessions.delete().where(sessions.c.id == session_id))
 
 

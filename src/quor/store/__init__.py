@@ -2,7 +2,8 @@
 
 from quor.store.blobs import Blobs
 from quor.store.database import Database, StoreError
+from quor.store.opening import open_store
 from quor.store.schema import Moment, metadata, new_id, now
 from quor.store.vault import Vault
 
-__all__ = ["Blobs", "Database", "Moment", "StoreError", "Vault", "metadata", "new_id", "now"]
+__all__ = ["Blobs", "Database", "Moment", "StoreError", "Vault", "metadata", "new_id", "now", "open_store"]

@@ -5,8 +5,10 @@ import os
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from sqlalchemy import Connection, select
 
 from quor.store.database import StoreError
+from quor.store.schema import metadata
 
 
 class Vault:
@@ -26,6 +28,31 @@ class Vault:
                 "Restore that file from a backup, or enter the secret again."
             ) from None
 
+    def rotate(self, connection: Connection) -> int:
+        """Seals every secret with a new key, inside the caller's transaction, and returns how many.
+
+        The key before it stays in the file, so a crash here, or a server that is sealing, loses nothing.
+        """
+        self._cipher()
+        tables = [table for table in metadata.sorted_tables if "sealed_key" in table.c]
+        sealed = [
+            (table, old) for table in tables for old in connection.scalars(select(table.c.sealed_key)) if old
+        ]
+        secrets = [self.open(old) for _, old in sealed]
+        keys = self._path.read_bytes().split()
+        needed = [key for key in keys if key == keys[0] or any(_opens(key, old) for _, old in sealed)]
+        fresh = self._path.with_suffix(".new")
+        with open(os.open(fresh, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(b"\n".join([Fernet.generate_key(), *needed]) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        fresh.replace(self._path)
+        for (table, old), secret in zip(sealed, secrets, strict=True):
+            connection.execute(
+                table.update().where(table.c.sealed_key == old).values(sealed_key=self.seal(secret))
+            )
+        return len(sealed)
+
     def _cipher(self) -> MultiFernet:
         with open(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
@@ -36,3 +63,10 @@ class Vault:
                 file.flush()
                 os.fsync(file.fileno())
         return MultiFernet(map(Fernet, keys))
+
+
+def _opens(key: bytes, sealed: str) -> bool:
+    try:
+        return Fernet(key).decrypt(sealed) is not None
+    except InvalidToken:
+        return False

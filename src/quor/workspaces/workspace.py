@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 from quor.errors import NotFound
-from quor.sandbox import OUTPUTS, Limits, Sandbox, StartError, delete_storage
+from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, StartError, View, delete_storage
 from quor.workspaces.checkpoints import Checkpoints
 
 SandboxStatus = Literal["stopped", "initializing", "restoring", "running"]
@@ -21,6 +21,8 @@ class Workspace:
         """It is in `awake` for as long as it has a sandbox."""
         self.limits = limits
         self.on_status: Callable[[], None] = lambda: None
+        self.outfit: Callable[[], Awaitable[tuple[Egress, View]]] | None = None
+        """Asked for what each new sandbox is given. With none, it has no network."""
         self.editing = asyncio.Lock()
         """Held from reading a file to writing it back, so that two agents' edits both land."""
         self.receiving = asyncio.Lock()
@@ -82,9 +84,11 @@ class Workspace:
         return (self._storage / "workspace").is_dir() and not self._unfinished.exists()
 
     async def _start(self) -> Sandbox:
-        sandbox = Sandbox(self.limits, storage=self._storage)
+        sandbox = None
         try:
             self._set_status("initializing")
+            egress, view = await self.outfit() if self.outfit else (None, None)
+            sandbox = Sandbox(self.limits, storage=self._storage, egress=egress, view=view)
             whole = self._has_tree()
             if not whole:
                 self._storage.parent.mkdir(exist_ok=True)
@@ -100,7 +104,8 @@ class Workspace:
             self._awake.add(self)
             return sandbox
         except BaseException as error:
-            await sandbox.stop()
+            if sandbox:
+                await sandbox.stop()
             if isinstance(error, OSError):
                 raise StartError(f"The workspace could not be prepared: {error}. Check the disk.") from None
             raise

@@ -42,6 +42,9 @@ class Bash(Tool):
     background: bool | None = None
     """For servers and long jobs: return after a second, and leave it running with its output in a file."""
 
+    def describe(self) -> tuple[str, str]:
+        return "Run a command" + " in the background" * bool(self.background), self.command
+
     async def run(self, agent: Agent, call_id: str) -> Outcome:
         sandbox = await agent.workspace.sandbox()
         log = f"{_LOGS}/{call_id}.log"

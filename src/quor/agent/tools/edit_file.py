@@ -15,6 +15,9 @@ class EditFile(Tool):
     old: str = Field(min_length=1)
     new: str
 
+    def describe(self) -> tuple[str, str]:
+        return f"Edit {self.path}", f"Replace:\n{self.old}\n\nWith:\n{self.new}"
+
     async def run(self, agent: Agent, call_id: str) -> Outcome:
         sandbox = await agent.workspace.sandbox()
         async with agent.workspace.editing:

@@ -13,6 +13,9 @@ class WriteFile(Tool):
     path: str = Field(min_length=1)
     content: str
 
+    def describe(self) -> tuple[str, str]:
+        return f"Write {self.path}", self.content
+
     async def run(self, agent: Agent, call_id: str) -> Outcome:
         sandbox = await agent.workspace.sandbox()
         content = self.content.encode()

@@ -15,12 +15,13 @@ from quor.sandbox.backends.processes import ProcessTable
 from quor.sandbox.backends.storage import Storage, open_storage
 from quor.sandbox.errors import StartError
 from quor.sandbox.limits import Limit, Limits, Usage
+from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import ensure_toolkit, locate_toolkit
 
 _EXIT_PATIENCE = 5  # seconds for a guest that never answered to notice that its stream has ended
 
 
-async def launch(limits: Limits, storage: Path | None) -> Instance:
+async def launch(limits: Limits, storage: Path | None, view: View) -> Instance:
     program = spawning.find_program()
     try:
         toolkit = locate_toolkit()
@@ -30,7 +31,7 @@ async def launch(limits: Limits, storage: Path | None) -> Instance:
             )  # before a download that would be in vain
             await asyncio.to_thread(ensure_toolkit)
         opened = await open_storage(storage) if storage else None
-        return _Bubblewrap(spawning.spawn(program, toolkit, opened, limits), opened, limits)
+        return _Bubblewrap(spawning.spawn(program, toolkit, opened, limits, view), opened, limits)
     except OSError as error:
         raise StartError(f"The sandbox could not start: {error}. Free some disk or mend that path.") from None
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import quor
 from quor.folders import cache_folder, data_folder
-from quor.guest.places import HOME, TOOLKIT, WORKSPACE
+from quor.guest.places import HOME, PROVIDED, TOOLKIT, WORKSPACE
+from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import GUEST, PYTHON, Toolkit
 
 if TYPE_CHECKING:
@@ -24,6 +26,12 @@ _SETTINGS = (
     "/etc/chromium.d",
     "/var/cache/fontconfig",
 )
+# Programs look here for what to trust. The files exist only in a sandbox that has a way out.
+_PROVIDED_SETTINGS = {
+    "/etc/ssl/certs/ca-certificates.crt": "certificates.pem",
+    "/etc/chromium/policies/managed/quor.json": "chromium.json",
+}
+_SETTINGS_FOLDERS = sorted({str(up) for path in _PROVIDED_SETTINGS for up in Path(path).parents[:-2]})
 
 
 def tmpfs_folders(storage: Storage | None) -> list[str]:
@@ -40,12 +48,12 @@ def made_up_files(user: int) -> dict[str, str]:
     }
 
 
-def mounts(toolkit: Toolkit, storage: Storage | None, disk: int) -> list[str]:
+def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View) -> list[str]:
     arguments = ["--proc", "/proc", "--dev", "/dev"]
     # Commands share the guest's user, and could otherwise rewrite it so that it outlives its parent.
     for path in ("/proc/1/mem", "/proc/1/task/1/mem"):
         arguments += ["--ro-bind", "/dev/null", path]
-    for folder in ("/etc", "/opt", "/home", "/var", "/var/cache"):
+    for folder in ("/etc", "/opt", "/home", "/var", "/var/cache", "/run", "/mnt", *_SETTINGS_FOLDERS):
         arguments += ["--perms", "0755", "--dir", folder]
     shown = {"/usr": Path("/usr"), TOOLKIT: toolkit.folder, GUEST: toolkit.guest}
     if toolkit.python_prefix:
@@ -57,6 +65,15 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int) -> list[str]:
             shown[folder] = Path(folder)
     for inside, outside in shown.items():
         arguments += ["--ro-bind", str(outside), inside]
+    for name, outside in view.folders:
+        if outside.is_dir():  # one that has gone must not keep every sandbox from starting
+            shown[f"/mnt/{name}"] = outside.resolve()
+            arguments += ["--ro-bind", str(outside), f"/mnt/{name}"]
+    for program in _programs(view.hidden_programs, toolkit):
+        arguments += ["--ro-bind", "/dev/null", program]
+    arguments += ["--size", str(4 << 20), "--perms", "1777", "--tmpfs", PROVIDED]
+    for path, name in _PROVIDED_SETTINGS.items():
+        arguments += ["--symlink", f"{PROVIDED}/{name}", path]
     for path in _SETTINGS:
         arguments += ["--ro-bind-try", path, path]
     for folder in _to_hide(shown, storage):
@@ -66,6 +83,16 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int) -> list[str]:
     if storage:
         arguments += ["--bind", str(storage.workspace), WORKSPACE, "--bind", str(storage.home), HOME]
     return [*arguments, "--symlink", "/tmp", "/var/tmp"]
+
+
+def _programs(names: Sequence[str], toolkit: Toolkit) -> set[str]:
+    """Where they really are, so that their other names stop working too."""
+    folders = ("/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin")
+    system = {os.path.realpath(f"{folder}/{name}") for name in names for folder in folders}
+    scripts = [toolkit.folder / "bin" / name for name in names]
+    return {path for path in system if path.startswith("/usr/") and os.path.isfile(path)} | {
+        f"{TOOLKIT}/bin/{script.name}" for script in scripts if script.is_file() and not script.is_symlink()
+    }
 
 
 def _to_hide(shown: dict[str, Path], storage: Storage | None) -> list[str]:

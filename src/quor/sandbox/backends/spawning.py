@@ -15,6 +15,7 @@ from quor.sandbox.backends import cgroups, diagnosis, layout, seccomp
 from quor.sandbox.backends.identity import is_host_root, new_user_id
 from quor.sandbox.errors import StartError
 from quor.sandbox.limits import Limits
+from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import Toolkit, locate_toolkit
 
 if TYPE_CHECKING:
@@ -33,12 +34,12 @@ def head_start(limits: Limits) -> None:
     """Lets the next throwaway sandbox with these limits boot while its caller is still importing."""
     with suppress(StartError, OSError):  # the start proper meets the same failure, and explains it
         if (toolkit := locate_toolkit()).built:
-            _started_early[limits] = Spawned(find_program(), toolkit, None, limits)
+            _started_early[limits] = Spawned(find_program(), toolkit, None, limits, View())
 
 
-def spawn(program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits) -> Spawned:
-    early = None if storage else _started_early.pop(limits, None)
-    return early or Spawned(program, toolkit, storage, limits)
+def spawn(program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits, view: View) -> Spawned:
+    early = None if storage or view != View() else _started_early.pop(limits, None)
+    return early or Spawned(program, toolkit, storage, limits, view)
 
 
 def find_program() -> str:
@@ -79,16 +80,20 @@ def _privileges(user: int, storage: Storage | None) -> tuple[list[str], list[str
 
 
 class Spawned:
-    def __init__(self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits) -> None:
+    def __init__(
+        self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits, view: View
+    ) -> None:
         self.cgroup = cgroups.create(limits)
         try:
-            self._spawn(program, toolkit, storage, limits)
+            self._spawn(program, toolkit, storage, limits, view)
         except BaseException:
             if self.cgroup:
                 self.cgroup.remove()
             raise
 
-    def _spawn(self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits) -> None:
+    def _spawn(
+        self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits, view: View
+    ) -> None:
         user = (storage.user if storage else new_user_id()) if is_host_root() else _USER_INSIDE
         options, drop = _privileges(user, storage)
         with ExitStack() as closing, ExitStack() as on_failure:
@@ -102,7 +107,7 @@ class Spawned:
 
             options += ["--new-session", "--die-with-parent", "--as-pid-1", "--hostname", "sandbox"]
             options += ["--seccomp", pass_on(seccomp.program())]
-            options += layout.mounts(toolkit, storage, limits.disk)
+            options += layout.mounts(toolkit, storage, limits.disk, view)
             for path, content in layout.made_up_files(user).items():
                 options += ["--perms", "0644", "--file", pass_on(content.encode()), path]
             options += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]

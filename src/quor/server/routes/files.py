@@ -98,14 +98,14 @@ async def download_file(path: str, sandbox: OwnSandbox) -> Download:
             async for chunk in chunks:
                 yield chunk
 
-    return _download(content(), path.rpartition("/")[2])
+    return download(content(), path.rpartition("/")[2])
 
 
 @router.get("/archive", response_class=Download, status_code=200)
 async def download_folder(sandbox: OwnSandbox, path: str = "") -> Download:
     """A ZIP of the folder's contents, without links and .git folders."""
     name = path.rstrip("/").rpartition("/")[2] or "workspace"
-    return _download(await archive(sandbox, _inside(path)), f"{name}.zip")
+    return download(await archive(sandbox, _inside(path)), f"{name}.zip")
 
 
 @router.get("/preview/text")
@@ -148,7 +148,7 @@ def _listing(folder: str, entries: list[Entry], offset: int, limit: int) -> List
     return Listing(entries=page, total=len(entries))
 
 
-def _download(content: AsyncIterator[bytes], name: str) -> Download:
+def download(content: AsyncIterator[bytes], name: str) -> Download:
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "Content-Security-Policy": "sandbox; default-src 'none'",

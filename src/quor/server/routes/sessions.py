@@ -6,6 +6,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from quor.errors import QuorError
+from quor.gateway import Approval, NetworkMode
+from quor.gateway.policy import narrower
 from quor.runtime import Runtime
 from quor.server.state import Caller, OwnSession, Quor
 from quor.sessions import PermissionMode, QueuedMessage, Session, Upload
@@ -17,11 +19,14 @@ router = APIRouter(prefix="/sessions", tags=["sessions"])
 class NewSession(BaseModel):
     model: str | None = Field(default=None, description="An id from /api/models; otherwise the default.")
     permission_mode: PermissionMode = "auto"
+    network_mode: NetworkMode | None = Field(default=None, description="Narrower than the organization's.")
 
 
 class SessionChange(BaseModel):
     title: str | None = Field(default=None, max_length=200, pattern=r"\S")
     model: str | None = Field(default=None, description="Only before the first message.")
+    permission_mode: PermissionMode | None = None
+    network_mode: NetworkMode | None = None
 
 
 class SessionDetail(Session):
@@ -29,6 +34,9 @@ class SessionDetail(Session):
     place_in_line: int | None = Field(description="From 1, while it waits for the machine to have room.")
     queue: list[QueuedMessage]
     attachments: list[Upload]
+    approvals: list[Approval] = Field(description="Those that wait for an answer.")
+    network: NetworkMode = Field(description="The mode in force.")
+    private: bool = Field(description="It has read private data, so in `guarded` mode each new host asks.")
 
 
 @router.get("")
@@ -48,7 +56,7 @@ async def create_session(quor: Quor, caller: Caller, new: NewSession | None = No
     new = new or NewSession()
     if new.model:
         await _require_offered(quor, new.model)
-    return await quor.sessions.create(new.model or None, caller, new.permission_mode)
+    return await quor.sessions.create(new.model or None, caller, new.permission_mode, new.network_mode)
 
 
 @router.get("/{session_id}")
@@ -59,6 +67,9 @@ async def get_session(session: OwnSession, quor: Quor) -> SessionDetail:
         place_in_line=await quor.sessions.place_in_line(session),
         queue=await quor.queue.waiting(session.id),
         attachments=await quor.attachments.of(session.id),
+        approvals=await quor.gateway.approvals.pending(session.id),
+        network=narrower((await quor.gateway.policy()).mode, session.network_mode),
+        private=await quor.gateway.is_private(session.workspace_id),
     )
 
 
@@ -67,6 +78,15 @@ async def change_session(change: SessionChange, session: OwnSession, quor: Quor)
     if change.model and change.model != session.model:
         await _require_offered(quor, change.model)
         await quor.sessions.set_model(session.id, change.model)
+    if change.permission_mode or change.network_mode:
+        modes = (
+            change.permission_mode or session.permission_mode,
+            change.network_mode or session.network_mode,
+        )
+        await quor.sessions.set_modes(session.id, *modes)
+        access = quor.worker.access(session)
+        await access.situation(reload=True)
+        access.record("privacy", "noted", f"permissions: {modes[0]}; network: {modes[1] or 'the default'}")
     if change.title:
         await quor.sessions.rename(session.id, " ".join(change.title.split()))
     quor.worker.notice(session.id)

@@ -1,6 +1,4 @@
-from contextlib import AsyncExitStack
-
-import pytest
+"""Runs turns in the test's own process."""
 
 from quor.runtime import open_runtime
 from quor.settings import load_settings
@@ -15,10 +13,12 @@ class Job:
         self._stack = stack
         self.runtime = None
 
-    async def open(self, **settings):
+    async def open(self, permission_mode="auto", network_mode=None, **settings):
         self.runtime = await self._stack.enter_async_context(open_runtime(load_settings(**settings)))
-        self.session = await self.runtime.sessions.create(None)
+        self.session = await self.runtime.sessions.create(None, None, permission_mode, network_mode)
         self.workspace = self.runtime.worker.workspace(self.session)
+        self.gateway = self.runtime.gateway
+        self.access = self.runtime.worker.access(self.session)
         return self
 
     async def turn(self, *steps, text="Do the job", attachments=()):
@@ -47,9 +47,3 @@ class Job:
 
     def last_told(self, request=-1):
         return self.model.requests[request]["messages"][-1]["content"]
-
-
-@pytest.fixture
-async def job(model):
-    async with AsyncExitStack() as stack:
-        yield Job(model, stack)

@@ -1,0 +1,265 @@
+"""One session's way through the gateway: it gathers facts, has them judged, asks, and keeps the record."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from quor.gateway.addresses import Destination
+from quor.gateway.approvals import Ask, AwaitingApproval
+from quor.gateway.audit import AuditEntry, Kind, Outcome
+from quor.gateway.cards import Headers, ask_about, ask_about_tool
+from quor.gateway.credentials import Credential
+from quor.gateway.decision import Situation, Verdict, decide
+from quor.gateway.errors import Refused
+from quor.gateway.policy import NetworkMode
+from quor.gateway.rules import Request, Rule
+
+if TYPE_CHECKING:
+    from quor.gateway.gateway import Gateway
+
+# Another process may change the facts, so no byte leaves on facts older than this.
+FRESH_SECONDS = 0.25
+_REFUSALS_A_SECOND = 50  # a loop of refused requests must not fill the audit log
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Whose requests these are. A throwaway sandbox has no session, workspace or user."""
+
+    session_id: str | None = None
+    workspace_id: str | None = None
+    user_id: str | None = None
+    mode: NetworkMode | None = None
+    attended: bool = False
+    asks_for_tools: bool = False
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A tool call, which can wait for an answer for as long as it takes."""
+
+    call_id: str
+    agent_id: str | None
+
+
+@dataclass(frozen=True)
+class Contents:
+    headers: Headers
+    body: bytes = b""
+    whole: bool = True
+
+
+@dataclass(eq=False)
+class Permit:
+    request: Request
+    verdict: Verdict
+    entry: AuditEntry
+    once: bool = False
+    configured: bool = False
+    credentials: Sequence[Credential] = ()
+    """All that belong to the host, whether or not one is added to this request."""
+    revoked: bool = False
+
+
+class Access:
+    def __init__(self, gateway: Gateway, describe: Callable[[], Awaitable[Subject]]) -> None:
+        self.gateway = gateway
+        self.flagged: Sequence[Rule] = ()
+        self.in_terminal = False
+        """Refusals then name the flag that would have allowed the request."""
+        self.nobody_to_ask = False
+        self.on_refusal: Callable[[str], None] = lambda message: None
+        self.blocked: dict[str, None] = {}
+        """Destinations refused since it was last cleared, in order."""
+        self._describe = describe
+        self._subject = Subject()
+        self._situation = Situation()
+        self._credentials: Sequence[Credential] = ()
+        self._private = False
+        self._loaded_at = -FRESH_SECONDS
+        self._loading = asyncio.Lock()
+        self._asking = asyncio.Lock()
+        self._refusing = asyncio.Lock()
+        self._open: dict[Permit, Callable[[], None]] = {}
+
+    async def situation(self, *, reload: bool = False) -> Situation:
+        """Loading it also revokes the open connections that it no longer allows."""
+        oldest = time.monotonic() - (0 if reload else FRESH_SECONDS)
+        if self._loaded_at <= oldest:
+            async with self._loading:
+                if self._loaded_at <= oldest:
+                    began, self._subject = time.monotonic(), await self._describe()
+                    situation, self._credentials = await self.gateway.situation_of(self._subject)
+                    private = situation.private or self._private
+                    self._situation = replace(situation, flagged=tuple(self.flagged), private=private)
+                    self._loaded_at = began
+                    for permit in self._open:
+                        self._review(permit)
+        return self._situation
+
+    async def mark_private(self, cause: str) -> None:
+        """For good. When it returns, no process sends anything more on the strength of the earlier state."""
+        if self._private:
+            return
+        self._subject = await self._describe()
+        if self._subject.workspace_id:
+            if await self.gateway.mark_private(self._subject.workspace_id):
+                self.record("privacy", "noted", f"marked private: {cause}")
+            await asyncio.sleep(FRESH_SECONDS)  # by then every process has had to load the facts again
+        self._private = True
+        await self.situation(reload=True)
+
+    async def admit(
+        self,
+        request: Request,
+        contents: Callable[[], Awaitable[Contents]],
+        caller: Caller | Callable[[], bool],
+        *,
+        configured: bool = False,
+    ) -> Permit:
+        """Raises `Refused`, or `AwaitingApproval` for a tool call. For a connection, `caller` says whether
+        the program has hung up. `contents` is called only if the user has to be asked."""
+        situation = await self.situation()
+        verdict, once = decide(request, situation, configured=configured), False
+        if verdict.action == "ask":
+            if self.nobody_to_ask or not self._subject.attended:
+                remedy = (
+                    "It needs approval, and nobody is there to ask. An admin can put it on the allow list."
+                )
+                raise await self.refuse(request, f"unattended: {verdict.rule}", remedy)
+            shown = await contents()
+            ask = ask_about(request, shown.headers, shown.body, shown.whole, situation)
+            if why_not := await self._obtain(ask, caller, request):
+                raise await self.refuse(request, *why_not)
+            verdict = decide(request, await self.situation(reload=True), configured=configured)
+            if once := verdict.action == "ask":
+                verdict = replace(verdict, action="allow", rule="approved once")
+        if verdict.action != "allow":
+            raise await self.refuse(
+                request, verdict.rule, verdict.remedy or "The policy has just changed. Try again."
+            )
+        if self.gateway.audit.failing:
+            raise await self.refuse(request, "audit log failing", "It cannot be recorded. Tell an admin.")
+        credentials = [each for each in self._credentials if each.rule.names(request.destination)]
+        if verdict.private_data or any(
+            each.private_data and each.rule.covers(request) for each in credentials
+        ):
+            await self.mark_private(f"it used {request.destination}")
+        entry = self.record("network", "allowed", verdict.rule, request)
+        return Permit(request, verdict, entry, once, configured, credentials)
+
+    async def admit_tool(self, name: str, title: str, detail: str, caller: Caller) -> None:
+        """For a session that asks before each command and write. Raises as `admit` does."""
+        situation = await self.situation()
+        if not self._subject.asks_for_tools or f"tool {name}" in situation.grants:
+            return
+        if self.nobody_to_ask:
+            self.record("approval", "blocked", f"no terminal to ask in: {name}")
+            raise Refused(
+                "It needs approval, and there is no terminal to ask in. `--permissions auto` allows it."
+            )
+        if why_not := await self._obtain(ask_about_tool(name, title, detail), caller, None):
+            raise Refused(f"It did not run. {why_not[1]}")
+
+    @contextmanager
+    def holding(self, permit: Permit, on_revoked: Callable[[], None]) -> Iterator[None]:
+        """While the block runs the permit can be revoked. Afterwards its sizes are recorded."""
+        self._open[permit] = on_revoked
+        self._review(permit)
+        try:
+            yield
+        finally:
+            del self._open[permit]
+            self.gateway.audit.record(permit.entry)
+
+    async def confirm(self, permit: Permit) -> None:
+        """Called after bytes have been read from inside, and before they are sent on."""
+        await self.situation()
+        if permit.revoked:
+            raise Refused(
+                f"The connection to {permit.request.destination} is no longer allowed. Connect again."
+            )
+
+    async def refuse(self, request: Request, rule: str, remedy: str) -> Refused:
+        """Records it, and returns the error to raise."""
+        self.record("network", "blocked", rule, request)
+        return await self.refusal(request, remedy, flag_helps=not rule.startswith(("deny list", "rejected")))
+
+    async def refusal(self, request: Request, remedy: str, *, flag_helps: bool = True) -> Refused:
+        message = (
+            f"Quor blocked a request to {request.destination}. {remedy}{self.flag_for(request) * flag_helps}"
+        )
+        if str(request.destination) not in self.blocked and len(self.blocked) < 50:
+            self.blocked[str(request.destination)] = None
+            self.on_refusal(message)
+        await self.pace()
+        return Refused(message)
+
+    async def refuse_malformed(self, reason: str, destination: Destination | None) -> None:
+        await self.situation()
+        self.record("network", "blocked", f"malformed: {reason}", destination and Request(destination))
+        await self.pace()
+
+    def flag_for(self, request: Request) -> str:
+        return f" On the command line, `--allow {request.destination}` allows it." if self.in_terminal else ""
+
+    async def pace(self) -> None:
+        async with self._refusing:
+            await asyncio.sleep(1 / _REFUSALS_A_SECOND)
+
+    def record(self, kind: Kind, outcome: Outcome, rule: str, request: Request | None = None) -> AuditEntry:
+        subject = self._subject
+        entry = AuditEntry(
+            kind=kind, outcome=outcome, rule=rule, user_id=subject.user_id, session_id=subject.session_id
+        )
+        if request:  # without the query, which is where secrets tend to be
+            entry.destination, entry.method = str(request.destination), request.method or "CONNECT"
+            entry.path = request.path[:500] if request.method else ""
+        return self.gateway.audit.record(entry)
+
+    def _review(self, permit: Permit) -> None:
+        action = decide(permit.request, self._situation, configured=permit.configured).action
+        if action != "allow" and not (permit.once and action == "ask") and not permit.revoked:
+            permit.revoked = True
+            self._open[permit]()
+            self.record("network", "blocked", "closed: no longer allowed", permit.request)
+
+    async def _obtain(
+        self, ask: Ask, caller: Caller | Callable[[], bool], request: Request | None
+    ) -> tuple[str, str] | None:
+        """None if the user allows it; otherwise the rule and the remedy."""
+        approvals, session_id = self.gateway.approvals, self._subject.session_id
+        assert session_id
+        call_id, agent_id = (caller.call_id, caller.agent_id) if isinstance(caller, Caller) else (None, None)
+        async with self._asking:  # the same request twice is one question
+            approval = await approvals.find(session_id, call_id, ask.fingerprint)
+            if approval is None:
+                try:
+                    approval = await approvals.request(session_id, call_id, agent_id, ask)
+                except Refused as error:
+                    return "too many approvals waiting", str(error)
+                self.record("approval", "asked", ask.title, request)
+        if isinstance(caller, Caller):
+            if approval.decision is None:
+                raise AwaitingApproval(approval.id)
+        else:
+            approval = await approvals.wait(approval, self.gateway.approval_seconds, caller)
+            if approval.decision is None or caller():
+                return "not yet approved", (
+                    "The user has been asked, and has not answered yet. Tell them what you need it for; "
+                    "once they approve, send exactly the same request again."
+                )
+            if not await approvals.use(approval) and approval.decision == "once":
+                return (
+                    "approval used up",
+                    "It was approved once, and has been sent once. Send it again to ask again.",
+                )
+        if approval.decision in ("reject", "expired"):
+            reason = f" Their reason: {approval.reason}" if approval.reason else ""
+            return "rejected by the user", f"The user rejected it; do not try another way round.{reason}"
+        return None

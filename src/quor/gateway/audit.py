@@ -1,0 +1,111 @@
+"""The record of every decision. Entries are written in batches, so a request never waits for the disk."""
+
+import asyncio
+import logging
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+from sqlalchemy import ColumnElement, Connection, tuple_
+
+from quor.gateway.tables import audit
+from quor.store import Database, StoreError, new_id, now
+
+logger = logging.getLogger(__name__)
+
+Kind = Literal["network", "approval", "limit", "privacy", "admin"]
+Outcome = Literal["allowed", "blocked", "asked", "failed", "noted"]
+
+_BATCH_SECONDS = 0.05
+_MOST_UNWRITTEN = 10_000
+
+
+@dataclass(kw_only=True)
+class AuditEntry:
+    id: str = field(default_factory=new_id)
+    at: datetime = field(default_factory=now)
+    kind: Kind
+    outcome: Outcome
+    user_id: str | None
+    session_id: str | None = None
+    method: str = ""
+    destination: str = ""
+    path: str = ""
+    rule: str
+    sent: int = 0
+    received: int = 0
+
+
+class AuditFilter(BaseModel):
+    session_id: str | None = None
+    user_id: str | None = None
+    kind: Kind | None = None
+    outcome: Outcome | None = None
+    destination: str | None = Field(default=None, max_length=300, description="Any part of it.")
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    before: str | None = Field(default=None, description="The id of the last entry of the page before.")
+    limit: int = Field(default=100, ge=1, le=1000)
+
+
+class Audit:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._unwritten: dict[str, AuditEntry] = {}
+        self._writer: asyncio.Task[None] | None = None
+        self._writing = asyncio.Lock()
+        self.failing = False
+        """The last batch could not be written. Nothing is let through that would go unrecorded."""
+
+    def record(self, entry: AuditEntry) -> AuditEntry:
+        """Call it again with the same entry when its sizes or its outcome have changed."""
+        if len(self._unwritten) < _MOST_UNWRITTEN:
+            self._unwritten[entry.id] = entry
+        self._writer = self._writer or asyncio.create_task(self._write_soon())
+        return entry
+
+    async def flush(self) -> None:
+        async with self._writing:
+            batch, self._unwritten = self._unwritten, {}
+            rows = [asdict(entry) for entry in batch.values()]
+
+            def replace(connection: Connection) -> None:
+                connection.execute(audit.delete().where(audit.c.id.in_(batch)))
+                connection.execute(audit.insert(), rows)
+
+            try:
+                if rows:
+                    await self._database.write(replace)
+                self.failing = False
+            except StoreError as error:
+                logger.error("The audit log could not be written: %s", error)
+                self._unwritten, self.failing = batch | self._unwritten, True
+
+    async def find(self, wanted: AuditFilter) -> list[AuditEntry]:
+        """The newest first."""
+        await self.flush()
+        exact = wanted.model_dump(include={"session_id", "user_id", "kind", "outcome"}, exclude_none=True)
+        conditions: list[ColumnElement[bool]] = [audit.c[name] == value for name, value in exact.items()]
+        if wanted.destination:
+            conditions.append(audit.c.destination.icontains(wanted.destination, autoescape=True))
+        if wanted.since:
+            conditions.append(audit.c.at >= wanted.since)
+        if wanted.until:
+            conditions.append(audit.c.at < wanted.until)
+        if wanted.before:
+            last = audit.alias()
+            position = last.select().with_only_columns(last.c.at, last.c.id).where(last.c.id == wanted.before)
+            conditions.append(tuple_(audit.c.at, audit.c.id) < position.scalar_subquery())
+        query = audit.select().where(*conditions).order_by(audit.c.at.desc(), audit.c.id.desc())
+        return [AuditEntry(**row) for row in await self._database.rows(query.limit(wanted.limit))]
+
+    async def close(self) -> None:
+        if self._writer:
+            await self._writer
+        await self.flush()
+
+    async def _write_soon(self) -> None:
+        await asyncio.sleep(_BATCH_SECONDS)
+        self._writer = None
+        await self.flush()

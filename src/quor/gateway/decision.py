@@ -1,0 +1,108 @@
+"""The one decision: may this request leave? It is made before DNS, and does no I/O."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from quor.gateway.addresses import DEFAULT_PORTS, Destination
+from quor.gateway.policy import NetworkMode
+from quor.gateway.rules import Request, Rule
+
+WHOLE_WEB = "web"
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that bears on one session's requests. The defaults deny everything."""
+
+    mode: NetworkMode = "off"
+    private: bool = False
+    grants: frozenset[str] = frozenset()
+    """What the user has allowed for the session."""
+    flagged: tuple[Rule, ...] = ()
+    """From --allow."""
+    allow: tuple[Rule, ...] = ()
+    deny: tuple[Rule, ...] = ()
+    services: tuple[Rule, ...] = ()
+    registries: tuple[Rule, ...] = ()
+    credentials: tuple[Rule, ...] = ()
+    guarded_hosts: tuple[Rule, ...] = ()
+    """Mirrors' own passwords. They are added like credentials, but allow nothing by themselves."""
+    web_consent: bool = True
+
+    def names_privately(self, destination: Destination) -> bool:
+        """Whether somebody with the right to has named it, so that it may have a private address."""
+        return any(rule.names(destination) for rule in (*self.flagged, *self.services, *self.registries))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Literal["allow", "ask", "deny", "inspect"]
+    """`inspect` is for a tunnel whose requests have to be judged one by one."""
+    rule: str
+    may_be_private: bool = False
+    private_data: bool = False
+    """What comes back is private, so the workspace is marked first."""
+    remedy: str = ""
+
+
+def host_grant(destination: Destination) -> str:
+    return f"host {destination}"
+
+
+def decide(request: Request, situation: Situation, *, configured: bool = False) -> Verdict:
+    """`configured` is for a service whose address comes from Quor's settings, which may be private."""
+    destination = request.destination
+    if rule := next((rule for rule in situation.deny if rule.touches(request)), None):
+        return Verdict("deny", f"deny list: {rule}", remedy="An admin has put it on the deny list.")
+    verdict = _judge(request, situation, configured)
+    if request.method is not None:
+        return verdict
+    # TLS is opened to add a credential, to apply a rule by method or path, or to show the user a request.
+    if verdict.action == "allow":
+        rules = (*situation.deny, *situation.credentials, *situation.guarded_hosts)
+    elif situation.mode in ("off", "packages"):
+        rules = (*situation.flagged, *(situation.registries if situation.mode == "packages" else ()))
+    else:
+        rules = (*situation.flagged, *situation.registries, *situation.services)
+    if verdict.action == "ask" or any(rule.names(destination) for rule in rules):
+        return Verdict("inspect", verdict.rule)
+    return verdict
+
+
+def _judge(request: Request, situation: Situation, configured: bool) -> Verdict:
+    def covering(rules: Iterable[Rule]) -> Rule | None:
+        return next((rule for rule in rules if rule.covers(request)), None)
+
+    destination, mode = request.destination, situation.mode
+    web_port = destination.port in DEFAULT_PORTS.values()
+    if rule := covering(situation.flagged):
+        return Verdict("allow", f"--allow {rule}", may_be_private=True)
+    if mode == "off":
+        return Verdict("deny", "network off", remedy=f"The network is off. {_WIDEN}")
+    download = request.method in ("GET", "HEAD") and not request.has_body
+    if download and (rule := covering(situation.registries)):
+        return Verdict("allow", f"registry: {rule}", may_be_private=True)
+    if mode == "packages":
+        return Verdict("deny", "packages only", remedy=f"Only packages can be downloaded. {_WIDEN}")
+    if rule := covering(situation.services):
+        return Verdict("allow", f"private service: {rule}", may_be_private=True, private_data=True)
+    if destination.plainly_private and not configured:
+        return Verdict("deny", "private address", remedy=PRIVATE_REMEDY)
+    if request.scheme == "https" and (rule := covering(situation.credentials)):
+        return Verdict("allow", f"credential: {rule}", configured)
+    if rule := covering(situation.allow):
+        return Verdict("allow", f"allow list: {rule}", configured)
+    if mode == "open":
+        return Verdict("allow", "open network", configured)
+    if not situation.private and (web_port or configured):
+        return Verdict("allow", "public web", configured)
+    if host_grant(destination) in situation.grants:
+        return Verdict("allow", "approved for the session", configured)
+    if WHOLE_WEB in situation.grants and situation.web_consent and (web_port or configured):
+        return Verdict("allow", "the user allowed the public web", configured)
+    return Verdict("ask", "private data" if situation.private else "unusual port", configured)
+
+
+_WIDEN = "The session's owner can widen its network mode, as far as an admin has set the organization's."
+PRIVATE_REMEDY = "It is on a private network. An admin can name it as a private service."

@@ -1,0 +1,33 @@
+"""Answering what the gateway or the permission mode has asked."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from quor.errors import NotFound
+from quor.gateway import Approval, Decision
+from quor.server.state import Caller, OwnSession, Quor
+
+router = APIRouter(tags=["approvals"])
+
+
+class Answer(BaseModel):
+    decision: Decision
+    reason: str = Field(default="", max_length=2000, description="With a rejection, the agent is told it.")
+
+
+@router.get("/sessions/{session_id}/approvals")
+async def list_approvals(session: OwnSession, quor: Quor) -> list[Approval]:
+    """Those that have been answered too, the oldest first."""
+    return await quor.gateway.approvals.of(session.id)
+
+
+@router.post("/approvals/{approval_id}")
+async def answer_approval(approval_id: str, answer: Answer, caller: Caller, quor: Quor) -> Approval:
+    try:
+        approval = await quor.gateway.approvals.get(approval_id)
+        await quor.sessions.get(approval.session_id, caller)
+    except NotFound:
+        raise NotFound("There is no such approval.") from None
+    decided = await quor.gateway.decide(approval, answer.decision, answer.reason, caller.id)
+    quor.worker.notice(approval.session_id)
+    return decided

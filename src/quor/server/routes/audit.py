@@ -1,0 +1,54 @@
+"""The audit log: a session's own activity, and all of it for admins."""
+
+import csv
+import dataclasses
+import io
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from quor.gateway import AuditEntry, AuditFilter
+from quor.server.routes.files import Download, download
+from quor.server.state import OwnSession, Quor
+
+router = APIRouter(tags=["audit"])
+admin_router = APIRouter(prefix="/admin/audit", tags=["admin"])
+
+Wanted = Annotated[AuditFilter, Query()]
+
+
+@router.get("/sessions/{session_id}/activity")
+async def session_activity(session: OwnSession, wanted: Wanted, quor: Quor) -> list[AuditEntry]:
+    """What it reached, what was blocked and which limits it hit, the newest first."""
+    return await quor.gateway.audit.find(wanted.model_copy(update={"session_id": session.id}))
+
+
+@admin_router.get("")
+async def search_audit(wanted: Wanted, quor: Quor) -> list[AuditEntry]:
+    return await quor.gateway.audit.find(wanted)
+
+
+@admin_router.get("/export", response_class=Download, status_code=200)
+async def export_audit(wanted: Wanted, quor: Quor) -> Download:
+    """Every entry that matches, as CSV."""
+    emails = {user.id: user.email for user in await quor.users.all()}
+
+    async def rows() -> AsyncIterator[bytes]:
+        yield _csv([[*(field.name for field in dataclasses.fields(AuditEntry)), "user"]])
+        page = wanted.model_copy(update={"limit": 1000})
+        while entries := await quor.gateway.audit.find(page):
+            yield _csv([[*dataclasses.astuple(entry), emails.get(entry.user_id or "")] for entry in entries])
+            page.before = entries[-1].id
+
+    return download(rows(), "audit.csv")
+
+
+def _csv(rows: list[list[object]]) -> bytes:
+    """A sandbox chooses some of this text, and a spreadsheet must not take it for a formula."""
+    text = io.StringIO()
+    risky = tuple("=+-@\t\r")
+    csv.writer(text).writerows(
+        [f"'{cell}" if str(cell).startswith(risky) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode()

@@ -1,0 +1,21 @@
+"""Opens the store in a deployment's data folder."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+from quor.folders import data_folder
+from quor.store.database import Database, StoreError
+from quor.store.vault import Vault
+
+
+@asynccontextmanager
+async def open_store() -> AsyncIterator[tuple[Database, Vault]]:
+    home = data_folder()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = await asyncio.to_thread(Database, home / "quor.db")
+    except OSError as error:
+        raise StoreError(f"{home} cannot be used: {error.strerror}. Mend that, or set QUOR_HOME.") from None
+    with closing(database):
+        yield database, Vault(home / "secret.keys")
