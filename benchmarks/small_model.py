@@ -55,14 +55,15 @@ def holds(text: str, figures: Iterable[float]) -> bool:
 
 
 def invented(text: str, figures: list[float]) -> list[str]:
-    """Decimals and percentages that are none of the figures. Whole numbers may be years or counts."""
-    written = re.findall(r"\d[\d,]*\.\d+(?:e\+\d+)?|\d+(?=%)", text)
+    """Numbers that are none of the figures, but for short whole ones, which may be years or counts."""
+    written = re.findall(r"\d[\d,]*\.\d+(?:e\+\d+)?|\d+(?=%)|\d[\d,]{4,}\d|\d{5,}", text)
     return [each for each in written if not any(near(each, figure) for figure in figures)]
 
 
 def read(file: Path) -> str:
     if file.suffix not in (".xlsx", ".docx"):
-        return file.read_text(errors="replace")
+        text = file.read_text(errors="replace")
+        return text.replace(",", " ") if file.suffix == ".csv" else text
     with zipfile.ZipFile(file) as archive:
         parts = [name for name in archive.namelist() if re.search(r"sheet\d+\.xml$|document\.xml$", name)]
         return re.sub(r"<[^>]*>", " ", " ".join(archive.read(name).decode() for name in parts))

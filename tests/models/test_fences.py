@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from pydantic_ai.messages import ToolCallPart
 
-from quor.models.fences import first_call, python_error, to_fence
+from quor.models.fenced_model import EXAMPLES
+from quor.models.fences import SCRIPT, first_call, python_error, to_fence
 from tests.fakes.model import cut_at_token_limit, hang, say
 from tests.models.prompts import ask, picture, results, user
 
@@ -37,7 +38,7 @@ def test_a_script_runs_byte_for_byte():
 )
 def test_a_block_becomes_a_call_and_the_same_block_again(block, tool):
     words, call = first_call(f"First this.\n{block}")
-    assert (words, call.tool_name, to_fence(call)) == ("First this.", tool, block)
+    assert (words, call.tool_name, to_fence(call)) == ("First this.\n", tool, block)
 
 
 @pytest.mark.parametrize("text", ["Done.", "```\na | b\n```", "```json\n{}\n```", "```python\nprint(1"])
@@ -62,7 +63,7 @@ def test_an_error_is_cut_down_to_the_line_that_failed(line, error):
 async def test_the_loop_sees_calls_and_the_server_sees_plain_chat(server, model):
     server.script(say("Counting.\n```bash\nls | wc -l\n```"), say("Three files."))
     first = await ask(model, user("How many?"))
-    assert first.message.text == "Counting."
+    assert first.message.text == "Counting.\n"
     assert first.message.tool_calls[0].args == {"command": "ls | wc -l"}
 
     second = await ask(model, user("How many?"), first.message, results(first, "3"), picture())
@@ -71,7 +72,7 @@ async def test_the_loop_sees_calls_and_the_server_sees_plain_chat(server, model)
     assert "tools" not in server.requests[1]
     assert after[: len(before)] == before
     assert [each["role"] for each in after[1:]] == ["user", "assistant"] * (len(after) // 2 - 1) + ["user"]
-    assert after[-2]["content"].endswith("```bash\nls | wc -l\n```")
+    assert after[-2]["content"] == "Counting.\n```bash\nls | wc -l\n```"
     assert after[-1]["content"].startswith("Output:\n3")
 
 
@@ -83,10 +84,14 @@ async def test_the_reply_ends_with_its_block_before_any_output_is_invented(serve
     assert reply.input_tokens > 0
 
 
-async def test_half_a_script_is_not_run(server, model):
-    server.script(cut_at_token_limit("```bash\nrm -r outputs"))
+async def test_half_a_script_is_neither_run_nor_continued(server, model):
+    server.script(cut_at_token_limit("```bash\nrm -r outputs"), say("Sorry."))
     message = (await ask(model)).message
     assert (message.finish_reason, message.tool_calls) == ("length", [])
+
+    await ask(model, user("Hello"), message)
+    assert "rm -r" not in str(server.requests[1])
+    assert "too long" in server.requests[1]["messages"][-1]["content"]
 
 
 async def test_after_a_failure_it_is_asked_for_a_different_script(server, model):
@@ -101,3 +106,32 @@ async def test_with_no_tools_a_block_stays_text(server, model):
     server.script(say("They ran:\n```bash\nls\n```"))
     assert not (await ask(model, tools=[])).message.tool_calls
     assert [each["content"] for each in server.requests[0]["messages"]] == ["Be brief.", "Hello"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "shown"),
+    [
+        ("Report on monthly sales, with a chart", "strftime"),
+        ("Summary of the shops\n\nAttached: shops.csv, which begins:\nyear,shop", 'groupby("team")'),
+        ("Make an Excel file", "to_excel"),
+        ("Which shop is biggest?", "How many"),
+    ],
+)
+async def test_the_example_is_of_the_kind_that_was_asked_for(server, model, goal, shown):
+    server.script(say("Done."))
+    await ask(model, user(goal))
+    assert shown in "".join(each["content"] for each in server.requests[0]["messages"][1:3])
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: each["request"][:30])
+def test_every_example_is_a_call_to_valid_python(example):
+    _, call = first_call(example["reply"])
+    compile(SCRIPT.fullmatch(call.args["command"])["body"], "example", "exec")
+
+
+async def test_a_script_that_states_a_figure_it_never_computed_is_written_again(server, model):
+    guessed = '```python\nprint("The best month sold 10.4 tonnes")\n```'
+    computed = '```python\nprint(f"The best month sold {1.5 * 7:.1f} tonnes")\n```'
+    server.script(say(guessed), say(computed), say(guessed))
+    assert to_fence((await ask(model)).message.tool_calls[0]) == computed
+    assert to_fence((await ask(model, user("Say that it was 10.4"))).message.tool_calls[0]) == guessed

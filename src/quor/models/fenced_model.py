@@ -5,6 +5,7 @@ The history goes back to it as fences and plain text, so neither the model nor t
 
 import itertools
 import re
+import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,24 +14,22 @@ from pydantic_ai import messages as ai
 from pydantic_ai.settings import ModelSettings as RequestSettings
 
 from quor.models.client import Client
-from quor.models.fences import first_call, python_error, shorten, to_fence
+from quor.models.fences import first_call, made_up_figure, python_error, shorten, to_fence
 from quor.models.history import text_of
-from quor.models.interface import Progress, Prompt, Reply
+from quor.models.interface import Progress, Prompt, Reply, Retry
 
 INSTRUCTIONS = """\
 To act, write one ```python or ```bash block and stop. It runs as a new script, and you see what it printed.
-When the work is done, answer with no code block. The first exchanges are only examples."""
+When the work is done, answer with no code block. The first job is only an example."""
 FIX_IT = "Write the whole script again, with that line corrected."
-LONGEST_REPLY = 1024
+TOO_LONG = "Your script was too long and did not run. Write a new, short one."
+LONGEST_REPLY = 640
+TRIES = 3
 
 Turn = tuple[str, str]
 """A role, `user` or `assistant`, and its text."""
 
-# A small model follows a worked example far better than a rule.
-_, *_EXAMPLES = re.split(
-    r"^# (user|assistant)\n", Path(__file__).with_name("fence_examples.md").read_text(), flags=re.M
-)
-EXAMPLES: list[Turn] = list(zip(_EXAMPLES[::2], map(str.strip, _EXAMPLES[1::2]), strict=True))
+EXAMPLES = tomllib.loads(Path(__file__).with_name("fence_examples.toml").read_text())["example"]
 
 
 class FencedModel:
@@ -52,30 +51,58 @@ class FencedModel:
             return await self._client.reply(replace(prompt, messages=_chat(turns)), on_progress, settings)
 
         # Its likeliest script is its best, until that fails: then it would write the same one for ever.
-        failures = sum(text.endswith(FIX_IT) for _, text in turns[-6:])
+        failures = sum(text.endswith((FIX_IT, TOO_LONG)) for _, text in turns[-6:])
         settings["temperature"] = min(0.4 * failures, 0.8)
-        plain = Prompt(f"{prompt.system}\n{INSTRUCTIONS}", _chat(EXAMPLES + turns), (), prompt.cache_key)
-        reply = await self._client.reply(plain, on_progress, settings, enough=_went_past_a_call)
+        plain = Prompt(
+            f"{prompt.system}\n{INSTRUCTIONS}", _chat(_example(turns[0][1]) + turns), (), prompt.cache_key
+        )
+        known = " ".join(text for _, text in turns)
+
+        def enough(text: str) -> bool:
+            # What follows a block is written before it has run, so any output in it is invented.
+            lines = text.rpartition("\n")[0]
+            return bool(first_call(lines) or (tries_left and made_up_figure(lines, known)))
+
+        for tries_left in reversed(range(TRIES)):
+            reply = await self._client.reply(plain, on_progress, settings, enough)
+            figure = made_up_figure(reply.message.text or "", known)
+            if not (figure and tries_left):
+                break
+            on_progress(Retry(f"The model wrote {figure} without computing it", 0))
+            settings["temperature"] = 0.5
         if not (found := first_call(reply.message.text or "")):
             return reply
         words, call = found
-        parts: list[ai.ModelResponsePart] = [ai.TextPart(words), call] if words else [call]
+        parts: list[ai.ModelResponsePart] = [ai.TextPart(words), call] if words.strip() else [call]
         return replace(reply, message=replace(reply.message, parts=parts, finish_reason="tool_call"))
 
 
-def _went_past_a_call(text: str) -> bool:
-    """What follows a block is written before it has run, so any output or figure in it is invented."""
-    return first_call(text.rpartition("\n")[0]) is not None
+def _example(opening: str) -> list[Turn]:
+    """Chosen by the conversation's first paragraph, so that the prompt's prefix never changes."""
+    request = opening.partition("\n\n")[0]
+    example = next(
+        each for each in EXAMPLES if all(re.search(rf"\b({words})", request, re.I) for words in each["when"])
+    )
+    return [
+        ("user", example["request"]),
+        ("assistant", example["reply"]),
+        ("user", f"Output:\n{example['output']}"),
+        ("assistant", example["answer"]),
+    ]
 
 
 def _turns(messages: Sequence[ai.ModelMessage]) -> Iterator[Turn]:
     calls: dict[str, ai.ToolCallPart] = {}
-    for part in (part for message in messages for part in message.parts):
+    for message, part in ((each, part) for each in messages for part in each.parts):
+        cut = isinstance(message, ai.ModelResponse) and message.finish_reason == "length"
         match part:
+            case ai.TextPart() if cut and "```" in part.content:
+                # Half a script cannot be continued, and one so long has nearly always fallen into a loop.
+                yield "user", TOO_LONG
             case ai.UserPromptPart():
                 yield "user", text_of(part)
             case ai.TextPart() if part.content.strip():
-                yield "assistant", part.content.strip()
+                yield "assistant", part.content
             case ai.ToolCallPart():
                 calls[part.tool_call_id] = part
                 yield "assistant", to_fence(part)
@@ -89,7 +116,8 @@ def _chat(turns: Sequence[Turn]) -> list[ai.ModelMessage]:
     """Strictly alternating, which is all that many chat templates accept."""
     messages: list[ai.ModelMessage] = []
     for role, run in itertools.groupby(turns, lambda turn: turn[0]):
-        text = "\n\n".join(text for _, text in run)
+        # A reply must go back exactly as it was written, or the engine has to read it again.
+        text = ("\n\n" if role == "user" else "").join(text for _, text in run)
         messages.append(
             ai.ModelRequest([ai.UserPromptPart(text)])
             if role == "user"

@@ -15,7 +15,7 @@ def first_call(text: str) -> tuple[str, ToolCallPart] | None:
     """The words before the first block that stands for a call, and that call."""
     for block in FENCE.finditer(text):
         if call := _to_call(block["label"], block["body"]):
-            return text[: block.start()].strip(), call
+            return text[: block.start()], call
     return None
 
 
@@ -62,6 +62,18 @@ def python_error(call: ToolCallPart, output: str) -> str | None:
         return None
     line = "".join(script["body"].split("\n")[int(numbers[-1]) - 1 :][:1]).strip()
     return f"This line failed:\n{line}\n{errors[-1][:300]}"
+
+
+def made_up_figure(text: str, known: str) -> str | None:
+    """A decimal typed into a sentence in a script, when nothing that the model has seen holds it."""
+    script = text.partition("```python")[2].partition("\n```")[0]
+    for literal in re.findall(r'"([^"\n]*)"', script):
+        words = re.sub(r"\{.*?\}", "", literal)
+        if len(words.split()) >= 4:
+            for figure in re.findall(r"(?<![%\d])\d+\.\d+", words):
+                if figure not in known:
+                    return str(figure)
+    return None
 
 
 def shorten(output: str) -> str:

@@ -58,7 +58,6 @@ def serve(weights: Weights, context_window: int, key: str) -> Any:
     params.n_batch = params.n_ubatch = 128  # A cancelled request is noticed only between batches.
     params.cache_ram_mib = PROMPT_CACHE_MIB
     params.warmup = False
-    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.api_keys = [key]
