@@ -34,13 +34,13 @@ def test_no_route_answers_without_a_login(server, session):
             assert (status == 401) == (path not in PUBLIC), (method, path, status)
 
 
-def test_another_users_things_answer_as_if_they_did_not_exist(server, api, session, model):
+def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, session, model):
     draw = "python -c \"from PIL import Image; Image.new('RGB', (9, 9)).save('outputs/p.png')\""
     model.script(call("bash", command=draw), call("read_file", path="outputs/p.png"))
-    model.script(call("bash", command="echo begun; sleep 500"))
+    model.script(call("bash", command="curl https://a.test:8443; sleep 500"))
     session.send("A private matter")
-    session.until("output_delta", "begun")
     names = {
+        "approval_id": session.until("approval_requested")["approval_id"],
         "session_id": session.id,
         "message_id": session.send("Queued")["id"],
         "attachment_id": session.attach("a.txt", b"a").json()["id"],
@@ -54,7 +54,9 @@ def test_another_users_things_answer_as_if_they_did_not_exist(server, api, sessi
         assert stranger.ok("GET", "/sessions") == stranger.ok("GET", "/sessions?search=private") == []
         for method, path in owned:
             status, body = request(stranger, method, path, names)
-            absent = request(stranger, method, path, names | {"session_id": "0" * 16, "token_id": "0"})
+            absent = request(
+                stranger, method, path, names | {"session_id": "0" * 16, "token_id": "0", "approval_id": "0"}
+            )
             assert (status, body.replace(session.id.encode(), b"0" * 16)) == (404, absent[1]), (method, path)
 
     def order(route):  # what destroys something goes after what needs it

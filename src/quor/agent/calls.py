@@ -93,9 +93,7 @@ async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> No
     if not call.started:
         await agent.record(logged)
     if outcome.limit:
-        agent.access.record(
-            "limit", "blocked", f"{name} reached {agent.workspace.limits.describe(outcome.limit)}"
-        )
+        agent.access.record("limit", "blocked", f"{name} reached the {outcome.limit} limit")
     await agent.record(
         ToolResult(
             call_id=call.id,
