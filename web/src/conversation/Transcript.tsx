@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useDeferredValue, useEffect, useState } from "react";
 import { Virtuoso } from "react-virtuoso";
 import { IconButton } from "@/ui/Button";
 import { Live } from "./rows/Live";
@@ -21,6 +21,7 @@ export function Transcript({ label, thread, working }: Props) {
   const { rows } = thread;
   const { attach, following, keepUp, resume } = useFollowing();
   const [start] = useState(rows.length - 1);
+  const margin = useDeferredValue(700, 0); // what is in sight is drawn first
   const lastSaid = rows.findLast((row) => row.kind === "user")?.key;
   useEffect(() => {
     if (lastSaid === Number.POSITIVE_INFINITY) resume(); // the user has just sent a message
@@ -37,8 +38,8 @@ export function Transcript({ label, thread, working }: Props) {
         computeItemKey={(_, row) => row.key}
         itemContent={(index, row) => <RowView row={row} last={index === rows.length - 1} />}
         initialTopMostItemIndex={{ index: start, align: "end" }}
-        defaultItemHeight={48}
-        increaseViewportBy={700}
+        defaultItemHeight={64}
+        increaseViewportBy={margin}
         scrollerRef={attach}
         totalListHeightChanged={keepUp}
       />

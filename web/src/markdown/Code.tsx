@@ -1,11 +1,12 @@
-import { lazy, memo, Suspense } from "react";
+import { lazy, memo, Suspense, useDeferredValue } from "react";
 
 // The grammars are a third of all our script, and the page can show text before they come.
 const Highlighted = lazy(() => import("./Highlighted"));
 const LONGEST_HIGHLIGHTED = 60_000;
 
 export const Code = memo(function Code({ text, language }: { text: string; language: string }) {
-  if (!language || text.length > LONGEST_HIGHLIGHTED) return <code>{text}</code>;
+  const drawn = useDeferredValue(true, false); // the text first, and its colours when there is time
+  if (!drawn || !language || text.length > LONGEST_HIGHLIGHTED) return <code>{text}</code>;
   return (
     <code>
       <Suspense fallback={text}>

@@ -14,7 +14,7 @@ const SECTIONS = [
   { id: "members", name: "Members", Body: Members, admin: true },
 ];
 
-export function SettingsPage({ section }: { section?: string }) {
+export default function SettingsPage({ section }: { section?: string }) {
   const { role } = useUser();
   const sections = SECTIONS.filter(({ admin }) => !admin || role === "admin");
   const current = sections.find(({ id }) => id === section);

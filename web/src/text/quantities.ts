@@ -1,5 +1,4 @@
 const UNITS = ["B", "KB", "MB", "GB", "TB"];
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 /** In powers of 1,024, as the server names its limits. */
 export function formatSize(bytes: number) {
@@ -18,10 +17,14 @@ export function formatDuration(milliseconds: number) {
 export const formatCost = (dollars: number) =>
   dollars > 0 && dollars < 0.01 ? "<$0.01" : `$${dollars.toFixed(2)}`;
 
-export const formatCount = (count: number) => compact.format(count);
+/** Without Intl, whose first use would delay the opening of a session. */
+export function formatCount(count: number) {
+  const [unit, letter] = count >= 999_950 ? [1e6, "M"] : count >= 1000 ? [1e3, "K"] : [1, ""];
+  return `${Number((count / unit).toFixed(1))}${letter}`;
+}
 
 export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  `${count < 1000 ? count : count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The time for today, and otherwise the date. */
 export function formatMoment(moment: string | number) {

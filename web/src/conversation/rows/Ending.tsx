@@ -39,7 +39,7 @@ export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
       )}
       <div className="flex min-h-7 items-center gap-1 text-xs text-faint tabular-nums [&>button]:-ml-1.5">
         {row.reply && <CopyButton text={row.reply} label="Copy the reply" />}
-        <p title={`${counted(spend.cached_tokens, "token")} came from the cache`}>
+        <p title={`${formatCount(spend.cached_tokens)} tokens came from the cache`}>
           {usage.filter(Boolean).join(" · ")}
         </p>
       </div>
