@@ -141,9 +141,12 @@ def test_a_slip_gets_one_line_before_the_model_is_asked(quor, model, arguments, 
     assert model.requests == []
 
 
-def test_a_bad_setting_is_named(quor, model, monkeypatch):
-    monkeypatch.setenv("QUOR_SANDBOX_MEMORY", "lots")
-    assert_one_clear_line(quor("run", "Go"), "QUOR_SANDBOX_MEMORY", "256M")
+@pytest.mark.parametrize(
+    ("name", "way_out"), [("QUOR_SANDBOX_MEMORY", "256M"), ("QUOR_DATABASE_URL", "Unset")]
+)
+def test_a_bad_setting_is_named(quor, model, monkeypatch, name, way_out):
+    monkeypatch.setenv(name, "lots")
+    assert_one_clear_line(quor("run", "Go"), name, way_out)
 
 
 def test_a_wrong_key_gets_one_line_that_does_not_hold_it(quor, model, monkeypatch):

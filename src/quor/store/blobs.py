@@ -22,17 +22,20 @@ class Blobs:
 
     async def put(self, chunks: AsyncIterable[bytes]) -> str:
         """Returns the digest. A blob is whole or absent, never partly there."""
-        partial = self._folder / "partial" / new_id()
-        partial.parent.mkdir(parents=True, exist_ok=True)
+        # Plain strings and few calls: a checkpoint may put tens of thousands of small files.
+        if not os.path.isdir(self._folder):
+            os.makedirs(self._folder, exist_ok=True)
+        partial = f"{self._folder}/partial-{new_id()}"
         digest = hashlib.sha256()
         try:
-            with partial.open("wb") as file:
+            with open(partial, "wb") as file:
                 async for chunk in chunks:
                     digest.update(chunk)
                     file.write(chunk)
-            os.replace(partial, self._folder / digest.hexdigest())
-        finally:
-            partial.unlink(missing_ok=True)
+            os.replace(partial, f"{self._folder}/{digest.hexdigest()}")
+        except BaseException:
+            Path(partial).unlink(missing_ok=True)
+            raise
         return digest.hexdigest()
 
     async def stream(self, digest: str) -> AsyncIterator[bytes]:

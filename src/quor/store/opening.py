@@ -1,6 +1,7 @@
 """Opens the store in a deployment's data folder."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
@@ -11,6 +12,8 @@ from quor.store.vault import Vault
 
 @asynccontextmanager
 async def open_store() -> AsyncIterator[tuple[Database, Vault]]:
+    if os.environ.get("QUOR_DATABASE_URL"):  # ignored, it would put data where its owner does not expect it
+        raise StoreError("This release keeps its data in SQLite alone. Unset QUOR_DATABASE_URL.")
     home = data_folder()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
