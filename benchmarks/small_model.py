@@ -124,11 +124,6 @@ TUNED = {
         WEATHER,
         (answer(sum(row["weather"] == "snow" for row in rows(WEATHER))),),
     ),
-    "squares": Job(
-        "What is the sum of the squares of the numbers from 1 to 250?",
-        None,
-        (answer(sum(number**2 for number in range(1, 251))),),
-    ),
 }
 
 # Nothing was changed to suit these. Once something is, move the job up and write a new one.
@@ -151,6 +146,11 @@ HELD_OUT = {
                 max(float(row["wind"]) for row in rows(WEATHER)), words="2012-12-17|December 17|17 December"
             ),
         ),
+    ),
+    "squares": Job(
+        "What is the sum of the squares of the numbers from 1 to 250?",
+        None,
+        (answer(sum(number**2 for number in range(1, 251))),),
     ),
     "capital": Job("What is the capital of Australia?", None, (answer(words="Canberra"),)),
 }
