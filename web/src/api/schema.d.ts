@@ -508,6 +508,80 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{session_id}/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Approvals
+         * @description Those that have been answered too, the oldest first.
+         */
+        get: operations["list_approvals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/approvals/{approval_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer Approval */
+        post: operations["answer_approval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/network": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Network */
+        get: operations["get_network"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Session Activity
+         * @description What it reached, what was blocked and which limits it hit, the newest first.
+         */
+        get: operations["session_activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/models": {
         parameters: {
             query?: never;
@@ -624,10 +698,206 @@ export interface paths {
         patch: operations["change_user"];
         trace?: never;
     };
+    "/api/admin/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Policy */
+        get: operations["get_policy"];
+        /**
+         * Set Policy
+         * @description Network rules hold at once, on open connections too. Folders and programs change for each sandbox
+         *     when it next starts.
+         */
+        put: operations["set_policy"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Credentials */
+        get: operations["list_credentials"];
+        put?: never;
+        /**
+         * Add Credential
+         * @description Every user's sessions can then make the requests that its rule covers. It is never shown again.
+         */
+        post: operations["add_credential"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/credentials/{credential_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Credential */
+        delete: operations["remove_credential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search Audit */
+        get: operations["search_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/audit/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Audit
+         * @description Every entry that matches, as CSV.
+         */
+        get: operations["export_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Answer */
+        Answer: {
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "once" | "session" | "web" | "reject";
+            /**
+             * Reason
+             * @description With a rejection, the agent is told it.
+             * @default
+             */
+            reason?: string;
+        };
+        /** Approval */
+        Approval: {
+            /** Id */
+            id: string;
+            /** Session Id */
+            session_id: string;
+            /**
+             * Call Id
+             * @description The tool call that waits for it; null for a connection from inside the sandbox.
+             */
+            call_id: string | null;
+            /** Title */
+            title: string;
+            /** Why */
+            why: string;
+            /**
+             * Detail
+             * @description Exactly what will be sent or done.
+             */
+            detail: string;
+            /**
+             * Scope
+             * @description What "for this session" would allow: `host NAME:PORT` or `tool NAME`.
+             */
+            scope: string;
+            /**
+             * Choices
+             * @description `web` allows the whole public web for the session.
+             */
+            choices: ("once" | "session" | "web" | "reject")[];
+            /** Decision */
+            decision: ("once" | "session" | "web" | "reject") | "expired" | null;
+            /** Reason */
+            reason: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * ApprovalRequested
+         * @description Answer it at /api/approvals. The session's record lists its approvals, with their decisions.
+         */
+        ApprovalRequested: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id: string;
+            /**
+             * Seq
+             * @description 1, 2, 3… within the session, with no gaps. The log sets it.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Agent Id
+             * @description Null for the main agent; for a subagent, the id of the call that started it.
+             */
+            agent_id: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "approval_requested";
+            /** Approval Id */
+            approval_id: string;
+            /**
+             * Call Id
+             * @description The call that waits; null for a connection from inside the sandbox.
+             */
+            call_id: string | null;
+            /** Title */
+            title: string;
+            /** Why */
+            why: string;
+            /** Detail */
+            detail: string;
+        };
         /** AssistantMessage */
         AssistantMessage: {
             /**
@@ -685,6 +955,57 @@ export interface components {
             /** Size */
             size: number;
         };
+        /** AuditEntry */
+        AuditEntry: {
+            /** Id */
+            id?: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at?: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "network" | "approval" | "limit" | "privacy" | "admin";
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "allowed" | "blocked" | "asked" | "failed" | "noted";
+            /** User Id */
+            user_id: string | null;
+            /** Session Id */
+            session_id?: string | null;
+            /**
+             * Method
+             * @default
+             */
+            method?: string;
+            /**
+             * Destination
+             * @default
+             */
+            destination?: string;
+            /**
+             * Path
+             * @default
+             */
+            path?: string;
+            /** Rule */
+            rule: string;
+            /**
+             * Sent
+             * @default 0
+             */
+            sent?: number;
+            /**
+             * Received
+             * @default 0
+             */
+            received?: number;
+        };
         /** Call */
         Call: {
             /**
@@ -731,6 +1052,42 @@ export interface components {
             /** Keep From */
             keep_from: number;
             spend: components["schemas"]["Spend"];
+        };
+        /** CredentialInfo */
+        CredentialInfo: {
+            /** Name */
+            name: string;
+            /**
+             * Rule
+             * @description The requests that get it, such as `GET,POST api.example.com/v1`.
+             */
+            rule: string;
+            /**
+             * Kind
+             * @description git takes `basic`.
+             * @default bearer
+             * @enum {string}
+             */
+            kind?: "bearer" | "basic" | "header";
+            /**
+             * Header
+             * @description For `header`.
+             * @default Authorization
+             */
+            header?: string;
+            /**
+             * Username
+             * @description For `basic`.
+             * @default
+             */
+            username?: string;
+            /** Id */
+            id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * Delta
@@ -858,6 +1215,49 @@ export interface components {
             /** Providers */
             providers: components["schemas"]["ProviderHint"][];
         };
+        /** Network */
+        Network: {
+            /**
+             * Mode
+             * @description The widest that a session can have.
+             * @enum {string}
+             */
+            mode: "off" | "packages" | "guarded" | "open";
+        };
+        /** NewCredential */
+        NewCredential: {
+            /** Name */
+            name: string;
+            /**
+             * Rule
+             * @description The requests that get it, such as `GET,POST api.example.com/v1`.
+             */
+            rule: string;
+            /**
+             * Kind
+             * @description git takes `basic`.
+             * @default bearer
+             * @enum {string}
+             */
+            kind?: "bearer" | "basic" | "header";
+            /**
+             * Header
+             * @description For `header`.
+             * @default Authorization
+             */
+            header?: string;
+            /**
+             * Username
+             * @description For `basic`.
+             * @default
+             */
+            username?: string;
+            /**
+             * Secret
+             * Format: password
+             */
+            secret: string;
+        };
         /** NewModel */
         NewModel: {
             /**
@@ -891,7 +1291,12 @@ export interface components {
              * @default auto
              * @enum {string}
              */
-            permission_mode?: "auto" | "unattended";
+            permission_mode?: "ask" | "auto" | "unattended";
+            /**
+             * Network Mode
+             * @description Narrower than the organization's.
+             */
+            network_mode?: ("off" | "packages" | "guarded" | "open") | null;
         };
         /** NewToken */
         NewToken: {
@@ -995,6 +1400,117 @@ export interface components {
              * @description At least 8 characters.
              */
             new: string;
+        };
+        /** Policy */
+        "Policy-Input": {
+            /**
+             * Mode
+             * @description A session has this mode, or a narrower one of its own.
+             * @default guarded
+             * @enum {string}
+             */
+            mode?: "off" | "packages" | "guarded" | "open";
+            /**
+             * Allow
+             * @description Public destinations that never ask.
+             * @default []
+             */
+            allow?: string[];
+            /**
+             * Deny
+             * @description These win over everything else.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * Private Services
+             * @description Destinations on private networks that may be reached. Using one marks the workspace private.
+             * @default []
+             */
+            private_services?: string[];
+            /**
+             * Registries
+             * @description Where packages may be downloaded from, beside those that the host's pip and npm use.
+             * @default []
+             */
+            registries?: string[];
+            /**
+             * Web Consent
+             * @description Whether a user may allow the whole public web for a session that has read private data.
+             * @default true
+             */
+            web_consent?: boolean;
+            /**
+             * Folders
+             * @description Host folders that every session can read, under /mnt. They count as private data.
+             * @default []
+             */
+            folders?: components["schemas"]["SharedFolder"][];
+            /**
+             * Hidden Programs
+             * @default []
+             */
+            hidden_programs?: string[];
+        };
+        /** Policy */
+        "Policy-Output": {
+            /**
+             * Mode
+             * @description A session has this mode, or a narrower one of its own.
+             * @default guarded
+             * @enum {string}
+             */
+            mode: "off" | "packages" | "guarded" | "open";
+            /**
+             * Allow
+             * @description Public destinations that never ask.
+             * @default []
+             */
+            allow: string[];
+            /**
+             * Deny
+             * @description These win over everything else.
+             * @default []
+             */
+            deny: string[];
+            /**
+             * Private Services
+             * @description Destinations on private networks that may be reached. Using one marks the workspace private.
+             * @default []
+             */
+            private_services: string[];
+            /**
+             * Registries
+             * @description Where packages may be downloaded from, beside those that the host's pip and npm use.
+             * @default []
+             */
+            registries: string[];
+            /**
+             * Web Consent
+             * @description Whether a user may allow the whole public web for a session that has read private data.
+             * @default true
+             */
+            web_consent: boolean;
+            /**
+             * Folders
+             * @description Host folders that every session can read, under /mnt. They count as private data.
+             * @default []
+             */
+            folders: components["schemas"]["SharedFolder"][];
+            /**
+             * Hidden Programs
+             * @default []
+             */
+            hidden_programs: string[];
+        };
+        /** PolicyView */
+        PolicyView: {
+            policy: components["schemas"]["Policy-Output"];
+            /**
+             * Host Registries
+             * @description What the server's own pip and npm use. Always allowed.
+             */
+            host_registries: string[];
         };
         /** Problem */
         Problem: {
@@ -1137,18 +1653,23 @@ export interface components {
              * Permission Mode
              * @enum {string}
              */
-            permission_mode: "auto" | "unattended";
+            permission_mode: "ask" | "auto" | "unattended";
+            /**
+             * Network Mode
+             * @description Its own choice, which holds where it is narrower than the organization's.
+             */
+            network_mode: ("off" | "packages" | "guarded" | "open") | null;
             /**
              * Status
-             * @description `queued` waits for a worker, and `waiting` for the user.
+             * @description `queued` waits for a worker, `waiting` for the user's answer, and `blocked` for their approval.
              * @enum {string}
              */
-            status: "idle" | "queued" | "running" | "waiting";
+            status: "idle" | "queued" | "running" | "waiting" | "blocked";
             /**
              * Attention
              * @description What has happened since the user last looked.
              */
-            attention: ("completed" | "failed" | "limit" | "question") | null;
+            attention: ("completed" | "failed" | "limit" | "question" | "approval") | null;
             /**
              * Stopping
              * @description An interruption has been asked for, and the turn has yet to end.
@@ -1175,6 +1696,10 @@ export interface components {
              * @description Only before the first message.
              */
             model?: string | null;
+            /** Permission Mode */
+            permission_mode?: ("ask" | "auto" | "unattended") | null;
+            /** Network Mode */
+            network_mode?: ("off" | "packages" | "guarded" | "open") | null;
         };
         /** SessionDetail */
         SessionDetail: {
@@ -1198,18 +1723,23 @@ export interface components {
              * Permission Mode
              * @enum {string}
              */
-            permission_mode: "auto" | "unattended";
+            permission_mode: "ask" | "auto" | "unattended";
+            /**
+             * Network Mode
+             * @description Its own choice, which holds where it is narrower than the organization's.
+             */
+            network_mode: ("off" | "packages" | "guarded" | "open") | null;
             /**
              * Status
-             * @description `queued` waits for a worker, and `waiting` for the user.
+             * @description `queued` waits for a worker, `waiting` for the user's answer, and `blocked` for their approval.
              * @enum {string}
              */
-            status: "idle" | "queued" | "running" | "waiting";
+            status: "idle" | "queued" | "running" | "waiting" | "blocked";
             /**
              * Attention
              * @description What has happened since the user last looked.
              */
-            attention: ("completed" | "failed" | "limit" | "question") | null;
+            attention: ("completed" | "failed" | "limit" | "question" | "approval") | null;
             /**
              * Stopping
              * @description An interruption has been asked for, and the turn has yet to end.
@@ -1240,6 +1770,22 @@ export interface components {
             queue: components["schemas"]["QueuedMessage"][];
             /** Attachments */
             attachments: components["schemas"]["Upload"][];
+            /**
+             * Approvals
+             * @description Those that wait for an answer.
+             */
+            approvals: components["schemas"]["Approval"][];
+            /**
+             * Network
+             * @description The mode in force.
+             * @enum {string}
+             */
+            network: "off" | "packages" | "guarded" | "open";
+            /**
+             * Private
+             * @description It has read private data, so in `guarded` mode each new host asks.
+             */
+            private: boolean;
         };
         /** Setup */
         Setup: {
@@ -1261,6 +1807,13 @@ export interface components {
              * @description At least 8 characters.
              */
             password: string;
+        };
+        /** SharedFolder */
+        SharedFolder: {
+            /** Name */
+            name: string;
+            /** Path */
+            path: string;
         };
         /** Spend */
         Spend: {
@@ -1295,7 +1848,7 @@ export interface components {
          * StreamItem
          * @description The `data` of one server-sent event.
          */
-        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["Notice"] | components["schemas"]["Compacted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
+        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["Compacted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
         /**
          * SubagentStarted
          * @description The first event with its `agent_id`. The subagent ends with the result of the call of that id.
@@ -1539,6 +2092,12 @@ export interface components {
              * @default []
              */
             outputs: string[];
+            /**
+             * Blocked
+             * @description Destinations that the gateway refused during it.
+             * @default []
+             */
+            blocked: string[];
             /**
              * @default {
              *       "steps": 0,
@@ -2643,6 +3202,144 @@ export interface operations {
             };
         };
     };
+    list_approvals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_approval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                approval_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Answer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_network: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Network"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    session_activity: {
+        parameters: {
+            query?: {
+                session_id?: string | null;
+                user_id?: string | null;
+                kind?: ("network" | "approval" | "limit" | "privacy" | "admin") | null;
+                outcome?: ("allowed" | "blocked" | "asked" | "failed" | "noted") | null;
+                /** @description Any part of it. */
+                destination?: string | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description The id of the last entry of the page before. */
+                before?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEntry"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     model_setup: {
         parameters: {
             query?: never;
@@ -2889,6 +3586,241 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyView"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Policy-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Policy-Output"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CredentialInfo"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCredential"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CredentialInfo"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                credential_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_audit: {
+        parameters: {
+            query?: {
+                session_id?: string | null;
+                user_id?: string | null;
+                kind?: ("network" | "approval" | "limit" | "privacy" | "admin") | null;
+                outcome?: ("allowed" | "blocked" | "asked" | "failed" | "noted") | null;
+                /** @description Any part of it. */
+                destination?: string | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description The id of the last entry of the page before. */
+                before?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEntry"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_audit: {
+        parameters: {
+            query?: {
+                session_id?: string | null;
+                user_id?: string | null;
+                kind?: ("network" | "approval" | "limit" | "privacy" | "admin") | null;
+                outcome?: ("allowed" | "blocked" | "asked" | "failed" | "noted") | null;
+                /** @description Any part of it. */
+                destination?: string | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description The id of the last entry of the page before. */
+                before?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
                 };
             };
         };

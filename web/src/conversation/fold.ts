@@ -119,6 +119,14 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
     case "question_asked":
       rows.push({ kind: "question", key, event, open: true });
       break;
+    case "approval_requested":
+      rows.push({
+        kind: "note",
+        key,
+        title: "Approval requested",
+        text: `Answer it with POST /api/approvals/${event.approval_id}, or stop the turn.`,
+      });
+      break;
     case "notice":
       rows.push({ kind: "note", key, title: "Quor nudged the model", text: event.text });
       break;

@@ -6,13 +6,22 @@ export const MARKS = {
   running: { label: "Working", icon: <Spinner className="size-3.5 text-faint" /> },
   queued: { label: "Waiting in line", icon: <Clock className="size-3.5 text-faint" /> },
   question: { label: "Needs your answer", icon: <MessageCircleQuestion className="size-3.5 text-warn" /> },
+  approval: { label: "Needs approval", icon: <CirclePause className="size-3.5 text-warn" /> },
   completed: { label: "Finished", icon: <span className="size-2 rounded-full bg-fill" /> },
   failed: { label: "Failed", icon: <CircleAlert className="size-3.5 text-bad" /> },
   limit: { label: "Paused at a limit", icon: <CirclePause className="size-3.5 text-warn" /> },
 };
 
 export function Mark({ session: { status, attention } }: { session: Session }) {
-  const kind = status === "idle" ? attention : status === "waiting" ? "question" : status;
+  const kind = (
+    {
+      idle: attention,
+      waiting: "question",
+      blocked: "approval",
+      queued: "queued",
+      running: "running",
+    } as const
+  )[status];
   if (!kind) return null;
   const { label, icon } = MARKS[kind];
   return (
