@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from quor.accounts import Tokens, Users
 from quor.agent import Budget
+from quor.agent.tools import SearchService
 from quor.catalogue import Catalogue
 from quor.events import EventLog
 from quor.folders import data_folder
@@ -54,7 +55,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         workspaces = Workspaces(database, home, settings.sandbox_limits())
         stack.push_async_callback(workspaces.close)
         budget = Budget(settings.max_steps, settings.max_tokens, settings.max_cost)
-        worker = Worker(database, log, leases, workspaces, catalogue, gateway, budget)
+        worker = Worker(database, log, leases, workspaces, catalogue, gateway, budget, _search(settings))
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
@@ -71,6 +72,14 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             attachments=Attachments(database, uploads),
             worker=worker,
         )
+
+
+def _search(settings: Settings) -> SearchService | None:
+    if settings.search_provider is None:
+        return None
+    url = str(settings.search_url) if settings.search_url else None
+    key = settings.search_key.get_secret_value().strip() if settings.search_key else ""
+    return SearchService(settings.search_provider, url, key)
 
 
 @asynccontextmanager

@@ -1,9 +1,17 @@
 """Every setting, each read from an environment variable that starts with QUOR_."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, HttpUrl, ValidationError
+from pydantic import (
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from quor.errors import QuorError
 from quor.models import ModelSettings
@@ -54,12 +62,36 @@ class Settings(ModelSettings):
         default=False,
         description="True if only the proxy in HTTPS_PROXY can resolve names, so Quor does not try.",
     )
+    search_provider: Literal["searxng", "brave", "tavily"] | None = Field(
+        default=None, description="The service behind web_search: searxng, brave or tavily."
+    )
+    search_url: HttpUrl | None = Field(
+        default=None, description="SearXNG's address. For Brave or Tavily, one to use in place of their own."
+    )
+    search_key: SecretStr | None = Field(default=None, description="The key for Brave or Tavily.")
     public_url: HttpUrl | None = Field(
         default=None, description="The address that users type, when a proxy or a host name stands in front."
     )
     allowed_hosts: str = Field(
         default="", description="Other host names that the server answers to, with commas between."
     )
+
+    @field_validator("search_url")
+    @classmethod
+    def _check_search_url(cls, url: HttpUrl | None, info: ValidationInfo) -> HttpUrl | None:
+        provider = info.data.get("search_provider")
+        if provider == "searxng" and not url:
+            raise ValueError("set it to SearXNG's address")
+        if provider in ("brave", "tavily") and url and url.scheme != "https":
+            raise ValueError("a key is sent only to an https:// address")
+        return url
+
+    @field_validator("search_key")
+    @classmethod
+    def _check_search_key(cls, key: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if (provider := info.data.get("search_provider")) in ("brave", "tavily") and not key:
+            raise ValueError(f"set it to your key for {provider}")
+        return key
 
     def sandbox_limits(self) -> Limits:
         return Limits(

@@ -3,6 +3,7 @@
 import base64
 import functools
 import json
+import re
 import ssl
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from quor.gateway.registries import Registries
 from quor.gateway.upstream import host_bundle
 from quor.guest.places import PROVIDED
 
+# A bundle can hold a private key too.
+_CERTIFICATE = re.compile(rb"-----BEGIN [A-Z ]*CERTIFICATE-----[^-]*-----END [A-Z ]*CERTIFICATE-----")
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO")
 
 
@@ -35,12 +38,14 @@ def files(authority: Authority) -> dict[str, bytes]:
         **dict.fromkeys(
             ("TranslateEnabled", "PasswordManagerEnabled", "DefaultSearchProviderEnabled"), False
         ),
+        **dict.fromkeys(("AlternateErrorPagesEnabled", "SpellcheckEnabled"), False),
         "SafeBrowsingProtectionLevel": 0,
         "BrowserSignin": 0,
         "NetworkPredictionOptions": 2,
+        "AlwaysOpenPdfExternally": True,  # downloaded, since its viewer shows an agent nothing
     }
     return {
-        "certificates.pem": ours + host_bundle().read_bytes(),
+        "certificates.pem": ours + b"\n".join(_CERTIFICATE.findall(host_bundle().read_bytes())),
         "chromium.json": json.dumps(chromium).encode(),
         "fetch.cjs": Path(__file__).with_name("fetch.cjs").read_bytes(),
     }

@@ -24,6 +24,7 @@ from quor.agent import (
     tools_for,
     work,
 )
+from quor.agent.tools import SearchService
 from quor.catalogue import Catalogue
 from quor.errors import QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
@@ -52,6 +53,7 @@ class Turn:
         access: Access,
         catalogue: Catalogue,
         budget: Budget,
+        search: SearchService | None,
     ) -> None:
         self.history = history
         self.workspace = workspace
@@ -62,6 +64,7 @@ class Turn:
         self._journal = journal
         self._catalogue = catalogue
         self._budget = budget
+        self._search = search
         self._task: asyncio.Task[None] | None = None
         self.interrupted = session.stopping
         self._parking = False
@@ -152,7 +155,8 @@ class Turn:
             await self._checkpoint()
         spec = await self._catalogue.find(self._session.model)
         model = await self._catalogue.open(spec, lambda status: self._journal.stream("status", status))
-        tools = tools_for(small_model=model.small, attended=self._session.permission_mode != "unattended")
+        attended = self._session.permission_mode != "unattended"
+        tools = tools_for(small_model=model.small, attended=attended, search=self._search)
         surroundings = await describe_surroundings(self.access)
         await work(
             Agent(

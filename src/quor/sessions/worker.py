@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from sqlalchemy import Connection, case, select
 
 from quor.agent import Budget, History
+from quor.agent.tools import SearchService
 from quor.catalogue import Catalogue
 from quor.errors import Conflict, NotFound, QuorError
 from quor.events import EventLog
@@ -45,6 +46,7 @@ class Worker:
         catalogue: Catalogue,
         gateway: Gateway,
         budget: Budget,
+        search: SearchService | None,
     ) -> None:
         self._database = database
         self._log = log
@@ -53,6 +55,7 @@ class Worker:
         self._catalogue = catalogue
         self._gateway = gateway
         self._budget = budget
+        self._search = search
         gateway.approvals.on_change = follow_approval
         self._turns: dict[str, Turn] = {}
         self._jobs: dict[str, asyncio.Task[None]] = {}
@@ -91,8 +94,9 @@ class Worker:
             history = History(await self._log.read(session_id))
             session = await self._database.read(lambda connection: read_session(connection, session_id))
             workspace = self.workspace(session)
+            access = self.access(session)
             turn = self._turns[session_id] = Turn(
-                session, journal, history, workspace, self.access(session), self._catalogue, self._budget
+                session, journal, history, workspace, access, self._catalogue, self._budget, self._search
             )
             if self._draining:
                 turn.park()

@@ -3,15 +3,23 @@
 from quor.agent.tool import Tool
 from quor.agent.tools.ask_user import AskUser
 from quor.agent.tools.bash import Bash
+from quor.agent.tools.browser import Browser
 from quor.agent.tools.delegate import Delegate
 from quor.agent.tools.edit_file import EditFile
 from quor.agent.tools.read_file import ReadFile
+from quor.agent.tools.search_services import SearchService
 from quor.agent.tools.update_tasks import UpdateTasks
+from quor.agent.tools.web_fetch import WebFetch
+from quor.agent.tools.web_search import web_search_by
 from quor.agent.tools.write_file import WriteFile
 
+__all__ = ["SearchService", "tools_for"]
 
-def tools_for(*, small_model: bool, attended: bool) -> list[type[Tool]]:
-    tools: list[type[Tool]] = [Bash, ReadFile, WriteFile, EditFile, UpdateTasks]
+
+def tools_for(*, small_model: bool, attended: bool, search: SearchService | None = None) -> list[type[Tool]]:
+    tools: list[type[Tool]] = [Bash, ReadFile, WriteFile, EditFile, UpdateTasks, WebFetch]
+    if search:
+        tools.append(web_search_by(search))
     if small_model:  # each tool costs it seconds of reading, and it would not use these well
         return tools
-    return [*tools, Delegate, AskUser] if attended else [*tools, Delegate]
+    return [*tools, Browser, Delegate, AskUser] if attended else [*tools, Browser, Delegate]
