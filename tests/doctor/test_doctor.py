@@ -11,19 +11,20 @@ def checks(done):
     return {check["name"]: check for check in json.loads(done.stdout)["checks"]}
 
 
-def test_a_sound_machine_passes(quor, model):
+def test_a_sound_machine_passes(quor, model, mirror):
     done = quor("doctor", "--json")
     assert done.returncode == 0, done.stdout
     found = checks(done)
     for name in ("reading", "network", "processes", "limits", "toolkit", "git", "pandoc", "libreoffice"):
         assert found[name]["status"] == "ok"
+    assert [found[name]["status"] for name in ("certificates", "proxy", "pip")] == ["ok"] * 3
     for name in ("node", "chromium"):  # these are often installed where no sandbox can see them
         assert found[name]["status"] == "ok" or "snap" in found[name]["fix"] or "/usr" in found[name]["fix"]
     assert os.environ["QUOR_MODEL"] in found["model"]["detail"]
 
 
 @pytest.mark.parametrize("built", [True, False])
-def test_refused_namespaces_are_explained_before_any_download(quor, model, tmp_path, monkeypatch, built):
+def test_refused_namespaces_are_explained_before_any_download(quor, model, web, tmp_path, monkeypatch, built):
     (tmp_path / "bwrap").write_text(
         "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1"
     )

@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator
 
-from quor.doctor import deployment, isolation, limits, programs
+from quor.doctor import deployment, isolation, limits, network, programs
 from quor.doctor.finding import Finding
 from quor.sandbox import Sandbox, SandboxError
 
 
 async def examine() -> AsyncIterator[Finding]:
+    sandboxes_work = True
     try:
         async with Sandbox() as sandbox:
             yield Finding("sandbox", "ok", "bubblewrap starts one")
@@ -18,7 +19,13 @@ async def examine() -> AsyncIterator[Finding]:
             for program in programs.PROGRAMS:
                 yield await programs.try_out(sandbox, program)
     except SandboxError as error:
+        sandboxes_work = False
         yield Finding("sandbox", "failed", str(error))
+    yield (trust := network.certificates())
+    yield network.proxy()
+    if sandboxes_work and trust.status == "ok":
+        async for finding in network.registries():
+            yield finding
     yield deployment.data()
     yield deployment.disk()
     yield await deployment.model()
