@@ -5,17 +5,18 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from quor.errors import QuorError
 from quor.gateway.addresses import Destination
 from quor.gateway.approvals import Ask, AwaitingApproval
 from quor.gateway.audit import AuditEntry, Kind, Outcome
 from quor.gateway.cards import Headers, ask_about, ask_about_tool
 from quor.gateway.credentials import Credential
 from quor.gateway.decision import Situation, Verdict, decide
-from quor.gateway.errors import Refused
+from quor.gateway.errors import Refused, Revoked
 from quor.gateway.policy import NetworkMode
 from quor.gateway.rules import Request, Rule
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # Another process may change the facts, so no byte leaves on facts older than this.
 FRESH_SECONDS = 0.25
+_WATCH_SECONDS = 1  # how soon a silent connection is closed after such a change
 _REFUSALS_A_SECOND = 50  # a loop of refused requests must not fill the audit log
 
 
@@ -59,7 +61,8 @@ class Permit:
     request: Request
     verdict: Verdict
     entry: AuditEntry
-    once: bool = False
+    once: str | None = None
+    """Why the user was asked, if they allowed this request alone. A new reason to ask revokes it."""
     configured: bool = False
     credentials: Sequence[Credential] = ()
     """All that belong to the host, whether or not one is added to this request."""
@@ -86,6 +89,7 @@ class Access:
         self._asking = asyncio.Lock()
         self._refusing = asyncio.Lock()
         self._open: dict[Permit, Callable[[], None]] = {}
+        self._watcher: asyncio.Task[None] | None = None
 
     async def situation(self, *, reload: bool = False) -> Situation:
         """Loading it also revokes the open connections that it no longer allows."""
@@ -125,7 +129,7 @@ class Access:
         """Raises `Refused`, or `AwaitingApproval` for a tool call. For a connection, `caller` says whether
         the program has hung up. `contents` is called only if the user has to be asked."""
         situation = await self.situation()
-        verdict, once = decide(request, situation, configured=configured), False
+        verdict, once = decide(request, situation, configured=configured), None
         if verdict.action == "ask":
             if self.nobody_to_ask or not self._subject.attended:
                 remedy = (
@@ -136,9 +140,10 @@ class Access:
             ask = ask_about(request, shown.headers, shown.body, shown.whole, situation)
             if why_not := await self._obtain(ask, caller, request):
                 raise await self.refuse(request, *why_not)
+            asked = verdict
             verdict = decide(request, await self.situation(reload=True), configured=configured)
-            if once := verdict.action == "ask":
-                verdict = replace(verdict, action="allow", rule="approved once")
+            if verdict == asked:
+                verdict, once = replace(verdict, action="allow", rule="approved once"), asked.rule
         if verdict.action != "allow":
             raise await self.refuse(
                 request, verdict.rule, verdict.remedy or "The policy has just changed. Try again."
@@ -171,19 +176,21 @@ class Access:
         """While the block runs the permit can be revoked. Afterwards its sizes are recorded."""
         self._open[permit] = on_revoked
         self._review(permit)
+        self._watcher = self._watcher or asyncio.create_task(self._watch())
         try:
             yield
         finally:
             del self._open[permit]
+            if self._watcher and not self._open:
+                self._watcher.cancel()
+                self._watcher = None
             self.gateway.audit.record(permit.entry)
 
     async def confirm(self, permit: Permit) -> None:
         """Called after bytes have been read from inside, and before they are sent on."""
         await self.situation()
         if permit.revoked:
-            raise Refused(
-                f"The connection to {permit.request.destination} is no longer allowed. Connect again."
-            )
+            raise Revoked(permit.request.destination)
 
     async def refuse(self, request: Request, rule: str, remedy: str) -> Refused:
         """Records it, and returns the error to raise."""
@@ -222,9 +229,15 @@ class Access:
             entry.path = request.path[:500] if request.method else ""
         return self.gateway.audit.record(entry)
 
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            with suppress(QuorError):  # `confirm` meets the same error, before any byte leaves
+                await self.situation()
+
     def _review(self, permit: Permit) -> None:
-        action = decide(permit.request, self._situation, configured=permit.configured).action
-        if action != "allow" and not (permit.once and action == "ask") and not permit.revoked:
+        verdict = decide(permit.request, self._situation, configured=permit.configured)
+        if verdict.action != "allow" and verdict.rule != permit.once and not permit.revoked:
             permit.revoked = True
             self._open[permit]()
             self.record("network", "blocked", "closed: no longer allowed", permit.request)

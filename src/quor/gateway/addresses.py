@@ -118,11 +118,14 @@ def normal_target(target: str) -> str:
     return _without_dots(re.sub(r"%([0-9A-Fa-f]{2})?", unescape, path)) + mark + query
 
 
-def loosest_reading(path: str) -> str:
-    """The path as the most forgiving server would take it. A rule has to hold for this reading too."""
+def loosest_reading(path: str) -> str | None:
+    """The path as the most forgiving server would take it; None if it might climb somewhere else."""
     for _ in range(3):
         path = unquote(path)
-    return _without_dots(re.sub(r"/+", "/", re.sub(r";[^/]*", "", path.replace("\\", "/"))))
+    segments = [re.split(r"[;?#\x00]", each)[0].strip() for each in re.split(r"[/\\]", path)]
+    if ".." in segments or unquote(path) != path:
+        return None
+    return "/" + "/".join(each for each in segments if each not in ("", "."))
 
 
 def _without_dots(path: str) -> str:

@@ -72,8 +72,12 @@ def expire_for_calls(connection: Connection, session_id: str) -> None:
     connection.execute(approvals.update().where(for_calls, _PENDING).values(decision="expired"))
 
 
-def grants_of(connection: Connection, session_id: str) -> frozenset[str]:
+def grants_of(
+    connection: Connection, session_id: str, private_since: datetime | None = None
+) -> frozenset[str]:
     lasting = (approvals.c.session_id == session_id) & approvals.c.decision.in_(("session", "web"))
+    if private_since:  # a host that was allowed when there was nothing to lose is asked about again
+        lasting &= (approvals.c.created_at >= private_since) | approvals.c.scope.not_like("host %")
     rows = connection.execute(select(approvals.c.decision, approvals.c.scope).where(lasting))
     return frozenset(WHOLE_WEB if decision == "web" else scope for decision, scope in rows)
 

@@ -4,18 +4,17 @@ import base64
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
-from urllib.parse import quote
 
 from pydantic import BaseModel, Field, SecretStr
 
 from quor.errors import NotFound
 from quor.gateway.errors import GatewayError
+from quor.gateway.masking import SHORTEST, spellings_of
 from quor.gateway.policy import RuleText
 from quor.gateway.rules import Rule
 from quor.gateway.tables import credentials
 from quor.store import Database, Vault, new_id, now
 
-_SHORTEST = 8  # masking a shorter one would damage innocent responses
 _NOT_FOR_SECRETS = ("host", "content-length", "transfer-encoding", "connection", "upgrade", "accept-encoding")
 
 
@@ -53,11 +52,8 @@ def make_credential(
 ) -> Credential:
     pair = base64.b64encode(f"{username}:{secret}".encode()).decode()
     value = {"bearer": f"Bearer {secret}", "basic": f"Basic {pair}", "header": secret}[kind]
-    encoded = base64.b64encode(secret.encode()).decode()
-    spellings = {secret, quote(secret, safe=""), encoded.rstrip("="), pair.rstrip("=")}
-    spellings |= {each.replace("/", "\\/") for each in spellings}
     name = header if kind == "header" else "Authorization"
-    masked = frozenset(each.encode() for each in spellings if len(each) >= _SHORTEST)
+    masked = spellings_of(secret or username) | spellings_of(pair.rstrip("="))  # a token can be the user name
     return Credential(rule, name.encode(), value.encode(), masked, private_data)
 
 
@@ -68,8 +64,8 @@ class Credentials:
 
     async def add(self, new: NewCredential) -> CredentialInfo:
         secret = new.secret.get_secret_value().strip()
-        if len(secret) < _SHORTEST or not secret.isprintable():
-            raise GatewayError(f"A secret is one line of at least {_SHORTEST} characters.")
+        if len(secret) < SHORTEST or not secret.isprintable():
+            raise GatewayError(f"A secret is one line of at least {SHORTEST} characters.")
         if new.header.lower() in _NOT_FOR_SECRETS:
             raise GatewayError(
                 f"{new.header} is part of HTTP itself. Name the header that the service documents."
@@ -107,34 +103,3 @@ class Credentials:
             for row in rows
         ]
         return sorted(found, key=lambda credential: -len(credential.rule.path))
-
-
-class Mask:
-    """Stars out secrets in a stream, keeping its length. It holds back only what could begin one."""
-
-    def __init__(self, spellings: frozenset[bytes]) -> None:
-        self._spellings = sorted(spellings, key=len, reverse=True)
-        self._held = b""
-
-    def whole(self, data: bytes) -> bytes:
-        for spelling in self._spellings:
-            data = data.replace(spelling, b"*" * len(spelling))
-        return data
-
-    def feed(self, data: bytes) -> bytes:
-        if not self._spellings:
-            return data
-        data = self.whole(self._held + data)
-        cut = min(_start_of_prefix(data, spelling) for spelling in self._spellings)
-        data, self._held = data[:cut], data[cut:]
-        return data
-
-    def finish(self) -> bytes:
-        return self._held
-
-
-def _start_of_prefix(data: bytes, spelling: bytes) -> int:
-    start = data.find(spelling[:1], max(0, len(data) - len(spelling)))
-    while start >= 0 and not spelling.startswith(data[start:]):
-        start = data.find(spelling[:1], start + 1)
-    return len(data) if start < 0 else start

@@ -1,7 +1,7 @@
 """The one decision: may this request leave? It is made before DNS, and does no I/O."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from quor.gateway.addresses import DEFAULT_PORTS, Destination
@@ -26,8 +26,6 @@ class Situation:
     services: tuple[Rule, ...] = ()
     registries: tuple[Rule, ...] = ()
     credentials: tuple[Rule, ...] = ()
-    guarded_hosts: tuple[Rule, ...] = ()
-    """Mirrors' own passwords. They are added like credentials, but allow nothing by themselves."""
     web_consent: bool = True
 
     def names_privately(self, destination: Destination) -> bool:
@@ -56,16 +54,20 @@ def decide(request: Request, situation: Situation, *, configured: bool = False) 
     if rule := next((rule for rule in situation.deny if rule.touches(request)), None):
         return Verdict("deny", f"deny list: {rule}", remedy="An admin has put it on the deny list.")
     verdict = _judge(request, situation, configured)
+    if not verdict.rule.startswith("registry") and any(rule.touches(request) for rule in situation.services):
+        verdict = replace(verdict, private_data=True)  # whichever rule lets it through
     if request.method is not None:
         return verdict
     # TLS is opened to add a credential, to apply a rule by method or path, or to show the user a request.
     if verdict.action == "allow":
-        rules = (*situation.deny, *situation.credentials, *situation.guarded_hosts)
+        narrow = (rule for rule in (*situation.flagged, *situation.services) if rule.looks_inside)
+        rules = (*situation.deny, *situation.credentials, *situation.registries, *narrow)
     elif situation.mode in ("off", "packages"):
         rules = (*situation.flagged, *(situation.registries if situation.mode == "packages" else ()))
     else:
         rules = (*situation.flagged, *situation.registries, *situation.services)
-    if verdict.action == "ask" or any(rule.names(destination) for rule in rules):
+    plain = verdict.action == "allow" and destination.port == 80  # its Host header could name another site
+    if plain or verdict.action == "ask" or any(rule.names(destination) for rule in rules):
         return Verdict("inspect", verdict.rule)
     return verdict
 
@@ -86,7 +88,7 @@ def _judge(request: Request, situation: Situation, configured: bool) -> Verdict:
     if mode == "packages":
         return Verdict("deny", "packages only", remedy=f"Only packages can be downloaded. {_WIDEN}")
     if rule := covering(situation.services):
-        return Verdict("allow", f"private service: {rule}", may_be_private=True, private_data=True)
+        return Verdict("allow", f"private service: {rule}", may_be_private=True)
     if destination.plainly_private and not configured:
         return Verdict("deny", "private address", remedy=PRIVATE_REMEDY)
     if request.scheme == "https" and (rule := covering(situation.credentials)):

@@ -13,5 +13,10 @@ class Refused(GatewayError):
     status = 403
 
 
+class Revoked(Refused):
+    def __init__(self, destination: object) -> None:
+        super().__init__(f"The connection to {destination} is no longer allowed. Connect again.")
+
+
 class Unreachable(GatewayError):
     status = 502

@@ -11,9 +11,9 @@ import h11
 
 from quor.gateway.access import Access, Permit
 from quor.gateway.cards import Headers
-from quor.gateway.credentials import Mask
 from quor.gateway.decision import PRIVATE_REMEDY
-from quor.gateway.errors import Refused, Unreachable
+from quor.gateway.errors import Revoked, Unreachable
+from quor.gateway.masking import Mask
 from quor.gateway.streams import BROKEN, Peer
 from quor.gateway.upstream import Line, PrivateAddress
 
@@ -27,6 +27,7 @@ _FOR_THIS_HOP = {
     b"trailer",
     b"expect",
     b"host",
+    b"upgrade",
 }
 # Each could make a server act on another method, path or host than the one that was judged.
 _REROUTING = {
@@ -48,8 +49,13 @@ class Answer:
 
 def outgoing(headers: Headers) -> list[tuple[bytes, bytes]]:
     """What is passed on of a program's headers, and therefore what a user is shown."""
-    kept = [(name, value) for name, value in headers if name.lower() not in _FOR_THIS_HOP | _REROUTING]
-    return kept + [(b"Connection", b"Upgrade")] * any(name.lower() == b"upgrade" for name, _ in kept)
+    return _without(headers, _FOR_THIS_HOP | _REROUTING)
+
+
+def _without(headers: Headers, names: set[bytes]) -> list[tuple[bytes, bytes]]:
+    # Many servers take an underscore in a name for a hyphen.
+    dropped = {name.lower().replace(b"_", b"-") for name in names}
+    return [(name, value) for name, value in headers if name.lower().replace(b"_", b"-") not in dropped]
 
 
 async def dial(access: Access, permit: Permit) -> Line:
@@ -77,9 +83,17 @@ async def until_revoked(access: Access, permit: Permit) -> AsyncIterator[None]:
     except TimeoutError:
         if not scope.expired():
             raise
-        raise Refused(
-            f"The connection to {permit.request.destination} is no longer allowed. Connect again."
-        ) from None
+        raise Revoked(permit.request.destination) from None
+
+
+@dataclass(frozen=True)
+class _Kept:
+    key: object
+    line: Line
+    peer: Peer
+    since: float
+    stirred: asyncio.Task[None]
+    """Done if the server has closed the connection, or spoken out of turn."""
 
 
 class Exchanges:
@@ -87,7 +101,7 @@ class Exchanges:
 
     def __init__(self, access: Access) -> None:
         self._access = access
-        self._kept: tuple[object, Line, Peer, float] | None = None
+        self._kept: _Kept | None = None
 
     @asynccontextmanager
     async def send(
@@ -96,17 +110,12 @@ class Exchanges:
         request = permit.request
         key = (request.scheme, request.destination, permit.verdict.may_be_private)
         async with until_revoked(self._access, permit):
-            if self._kept and self._kept[0] == key and time.monotonic() - self._kept[3] < _REUSE_SECONDS:
-                (_, line, peer, _), self._kept = self._kept, None
-            else:
-                await self.aclose()
-                line = await dial(self._access, permit)
-                peer = Peer(line.stream, h11.CLIENT)
+            line, peer = await self._line_for(key, permit)
             try:
                 await self._write(peer, line, permit, headers, body)
-                yield await _read(peer, permit)
+                yield await _read(peer, line, permit)
                 if peer.next_cycle():
-                    self._kept = (key, line, peer, time.monotonic())
+                    self._kept = _Kept(key, line, peer, time.monotonic(), asyncio.create_task(peer.stirs()))
             finally:
                 if not self._kept:
                     await anyio.aclose_forcefully(line.stream)
@@ -114,7 +123,23 @@ class Exchanges:
     async def aclose(self) -> None:
         kept, self._kept = self._kept, None
         if kept:
-            await anyio.aclose_forcefully(kept[1].stream)
+            kept.stirred.cancel()
+            await anyio.aclose_forcefully(kept.line.stream)
+
+    async def _line_for(self, key: object, permit: Permit) -> tuple[Line, Peer]:
+        kept = self._kept
+        if (
+            kept
+            and kept.key == key
+            and time.monotonic() - kept.since < _REUSE_SECONDS
+            and kept.stirred.cancel()
+        ):
+            await asyncio.wait([kept.stirred])
+            self._kept = None
+            return kept.line, kept.peer
+        await self.aclose()
+        line = await dial(self._access, permit)
+        return line, Peer(line.stream, h11.CLIENT)
 
     async def _write(
         self, peer: Peer, line: Line, permit: Permit, headers: Headers, body: AsyncIterable[bytes]
@@ -147,10 +172,10 @@ class Exchanges:
 def _with_credential(permit: Permit, headers: Headers) -> Headers:
     if not permit.credentials:
         return headers
-    # The sandbox must not bring a credential of its own to this host, and the answer has to be readable.
-    dropped = {b"authorization", b"cookie", b"accept-encoding", b"upgrade", b"connection"}
-    dropped |= {credential.header.lower() for credential in permit.credentials}
-    kept = [(name, value) for name, value in headers if name.lower() not in dropped]
+    # The sandbox must not bring a credential of its own to this host, and the answer has to be readable
+    # and whole: a secret could be fetched a few bytes at a time.
+    dropped = {b"authorization", b"cookie", b"accept-encoding", b"range", b"upgrade", b"connection"}
+    kept = _without(headers, dropped | {credential.header for credential in permit.credentials})
     kept.append((b"Accept-Encoding", b"identity"))
     for credential in permit.credentials:
         if permit.request.scheme == "https" and credential.rule.covers(permit.request):
@@ -158,15 +183,19 @@ def _with_credential(permit: Permit, headers: Headers) -> Headers:
     return kept
 
 
-async def _read(peer: Peer, permit: Permit) -> Answer:
+async def _read(peer: Peer, line: Line, permit: Permit) -> Answer:
     destination = permit.request.destination
     try:
         response = await peer.response()
     except (*BROKEN, h11.ProtocolError):  # its message could quote the response, secret and all
         permit.entry.outcome = "failed"
         raise Unreachable(f"{destination} broke the connection, or did not answer in HTTP.") from None
-    mask = Mask(frozenset().union(*(credential.spellings for credential in permit.credentials)))
-    if permit.credentials and dict(response.headers).get(b"content-encoding", b"identity") != b"identity":
+    if line.proxy_headers is not None and response.status_code == 407:
+        permit.entry.outcome = "failed"
+        raise Unreachable(f"The company's proxy answered 407 for {destination}. Tell an admin.")
+    mask = Mask(line.secrets.union(*(credential.spellings for credential in permit.credentials)))
+    encodings = {value.lower() for name, value in response.headers if name == b"content-encoding"}
+    if permit.credentials and encodings - {b"identity"}:
         permit.entry.outcome = "failed"
         raise Unreachable(
             f"{destination} compressed its answer though asked not to, so secrets cannot be masked."
@@ -179,7 +208,7 @@ async def _read(peer: Peer, permit: Permit) -> Answer:
         yield mask.finish()
 
     # A cookie from such a host would be as good as the credential.
-    dropped = _FOR_THIS_HOP | ({b"set-cookie"} if permit.credentials else set())
+    dropped = _FOR_THIS_HOP | ({b"set-cookie", b"accept-ranges"} if permit.credentials else set())
     headers = [
         (mask.whole(name), mask.whole(value))
         for name, value in response.headers.raw_items()

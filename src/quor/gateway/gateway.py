@@ -129,8 +129,9 @@ class Gateway:
 
     async def situation_of(self, subject: Subject) -> tuple[Situation, Sequence[Credential]]:
         def read(connection: Connection) -> tuple[str | None, bool, frozenset[str]]:
-            private = connection.scalar(_marked(subject.workspace_id)) is not None
-            return connection.scalar(_POLICY), private, grants_of(connection, subject.session_id or "")
+            marked_at = connection.scalar(_marked(subject.workspace_id))
+            grants = grants_of(connection, subject.session_id or "", marked_at)
+            return connection.scalar(_POLICY), marked_at is not None, grants
 
         stored, private, grants = await self._database.read(read)
         policy, (allow, deny, services, listed) = _parse_policy(stored)
@@ -146,7 +147,6 @@ class Gateway:
             services=services,
             registries=(*registries.rules, *listed),
             credentials=tuple(each.rule for each in credentials),
-            guarded_hosts=tuple(each.rule for each in registries.credentials),
             web_consent=policy.web_consent,
         )
         return situation, (*credentials, *registries.credentials)

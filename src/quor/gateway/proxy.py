@@ -18,17 +18,35 @@ from quor.gateway.decision import decide
 from quor.gateway.errors import GatewayError
 from quor.gateway.exchange import Exchanges, dial, outgoing, until_revoked
 from quor.gateway.rules import Request
-from quor.gateway.streams import BROKEN, CHUNK, Peer, Rewound, SandboxStream
+from quor.gateway.streams import BROKEN, Decrypted, Peer, Rewound, SandboxStream
+from quor.gateway.tunnel import TLS_RECORDS, splice
 from quor.guest.places import PROXY_PORT
 from quor.sandbox import Sandbox, SandboxError, Stream
 
-_TLS_HANDSHAKE = 0x16
+LINGER_SECONDS = 60
+_WEBSOCKET = [(b"Upgrade", b"websocket"), (b"Connection", b"Upgrade")]
 _ESTABLISHED = h11.Response(status_code=200, reason=b"Connected", headers=[])
 
 
 async def serve_proxy(access: Access, stream: Stream, sandbox: Sandbox) -> None:
+    inside = SandboxStream(stream)
+
+    # A program that has gone looks like one that has only finished sending, until a byte is sent to it.
+    # Without this, each silent server would keep one of the sandbox's connections for ever.
+    async def give_up(deadline: asyncio.Timeout) -> None:
+        while True:
+            ended, sent = stream.ended, inside.sent
+            await asyncio.sleep(LINGER_SECONDS)
+            if ended and inside.sent == sent:
+                return deadline.reschedule(0)
+
     with suppress(*BROKEN, h11.ProtocolError):  # one side has gone, and there is nobody to tell
-        await _Client(access, stream, sandbox).serve(SandboxStream(stream), None)
+        async with asyncio.timeout(None) as deadline:
+            watcher = asyncio.create_task(give_up(deadline))
+            try:
+                await _Client(access, stream, sandbox).serve(inside, None)
+            finally:
+                watcher.cancel()
 
 
 class _Client:
@@ -65,13 +83,12 @@ class _Client:
         request = Request(destination_of(head.target.decode(), "https"))
         if not isinstance(await client.next(), h11.EndOfMessage):
             raise GatewayError("CONNECT takes no body.")
-        situation = await self._access.situation()
-        if request.destination.loopback and not situation.names_privately(request.destination):
+        if await self._is_inside(request.destination):
             async with AsyncExitStack() as stack:
                 inside = await self._dial_inside(stack, request)
                 await client.send(_ESTABLISHED)
-                await self._splice(client.detach(), inside, None)
-        elif decide(request, situation).action == "inspect":
+                await splice(self._access, client.detach(), inside, None)
+        elif decide(request, await self._access.situation()).action == "inspect":
             await client.send(_ESTABLISHED)
             await self._look_inside(client.detach(), request.destination)
         else:
@@ -80,14 +97,14 @@ class _Client:
                 line = await dial(self._access, permit)
                 try:
                     await client.send(_ESTABLISHED)
-                    await self._splice(client.detach(), line.stream, permit)
+                    await splice(self._access, client.detach(), line.stream, permit)
                 finally:
                     await anyio.aclose_forcefully(line.stream)
 
     async def _look_inside(self, stream: ByteStream, destination: Destination) -> None:
         start = await stream.receive()
         stream = Rewound(start, stream)
-        if start[0] != _TLS_HANDSHAKE:
+        if start[0] not in TLS_RECORDS:
             await self.serve(stream, ("http", destination))
             return
         context = self._access.gateway.authority.context_for(destination.host)
@@ -97,23 +114,22 @@ class _Client:
             await self._access.refuse_malformed("TLS for another name, or not trusting Quor", destination)
             return
         async with secured:
-            await self.serve(secured, ("https", destination))
+            await self.serve(Decrypted(secured), ("https", destination))
 
     async def _forward(
         self, client: Peer, head: h11.Request, origin: tuple[str, Destination] | None, exchanges: Exchanges
     ) -> None:
         request = _understand(head, origin)
         headers, body = outgoing(head.headers.raw_items()), client.body()
-        if request.destination.loopback and not (await self._access.situation()).names_privately(
-            request.destination
-        ):
-            return await self._forward_inside(client, request, headers, body)
+        upgrade = _WEBSOCKET * _wants_websocket(head)
+        if await self._is_inside(request.destination):
+            return await self._forward_inside(client, request, headers + upgrade, body)
         held = bytearray()
 
         async def contents() -> Contents:
             while len(held) <= MOST_HELD and (chunk := await anext(body, None)) is not None:
                 held.extend(chunk)
-            return Contents(headers, bytes(held), len(held) <= MOST_HELD)
+            return Contents(headers + upgrade, bytes(held), len(held) <= MOST_HELD)
 
         async def whole_body() -> AsyncIterator[bytes]:
             if held:
@@ -122,12 +138,8 @@ class _Client:
                 yield chunk
 
         permit = await self._access.admit(request, contents, self._hung_up)
-        if permit.once or permit.verdict.rule.startswith(
-            "registry"
-        ):  # a socket would carry more than this request
-            headers = [
-                (name, value) for name, value in headers if name.lower() not in (b"upgrade", b"connection")
-            ]
+        if not permit.once:  # a socket would carry more than the request that the user saw
+            headers += upgrade
         async with exchanges.send(permit, headers, whole_body()) as answer:
             await self._pass_back(
                 client, answer.status, answer.reason, list(answer.headers), answer.body, answer.peer, permit
@@ -148,7 +160,7 @@ class _Client:
                 await server.send(h11.Data(chunk))
             await server.send(h11.EndOfMessage())
             response = await server.response()
-            received = [pair for pair in response.headers.raw_items() if pair[0].lower() != b"connection"]
+            received = outgoing(response.headers.raw_items())
             await self._pass_back(
                 client, response.status_code, response.reason, received, server.body(), server, None
             )
@@ -165,17 +177,18 @@ class _Client:
     ) -> None:
         if status == 101:
             await client.send(
-                h11.InformationalResponse(
-                    status_code=101, reason=reason, headers=[*headers, (b"Connection", b"Upgrade")]
-                )
+                h11.InformationalResponse(status_code=101, reason=reason, headers=[*headers, *_WEBSOCKET])
             )
-            await self._splice(client.detach(), server.detach(), permit)
+            await splice(self._access, client.detach(), server.detach(), permit)
             return
         await client.send(h11.Response(status_code=status, reason=reason, headers=headers))
         async for chunk in body:
             if chunk:
                 await client.send(h11.Data(chunk))
         await client.send(h11.EndOfMessage())
+
+    async def _is_inside(self, destination: Destination) -> bool:
+        return destination.loopback and not (await self._access.situation()).names_privately(destination)
 
     async def _dial_inside(self, stack: AsyncExitStack, request: Request) -> ByteStream:
         with suppress(SandboxError):
@@ -189,27 +202,6 @@ class _Client:
         self._access.record("network", "blocked", "nothing listens inside", request)
         await self._access.pace()
         raise _NothingInside(f"{request.destination}: {remedy}{self._access.flag_for(request)}")
-
-    async def _splice(self, inside: ByteStream, outside: ByteStream, permit: Permit | None) -> None:
-        async def pump(source: ByteStream, sink: ByteStream) -> None:
-            while True:
-                try:
-                    data = await source.receive(CHUNK)
-                except anyio.EndOfStream:
-                    return await sink.send_eof()
-                if permit and source is inside:
-                    await self._access.confirm(permit)
-                    permit.entry.sent += len(data)
-                elif permit:
-                    permit.entry.received += len(data)
-                await sink.send(data)
-
-        try:
-            async with asyncio.TaskGroup() as group:
-                group.create_task(pump(inside, outside))
-                group.create_task(pump(outside, inside))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
 
     def _hung_up(self) -> bool:
         return self._stream.ended
@@ -240,7 +232,12 @@ def _understand(head: h11.Request, origin: tuple[str, Destination] | None) -> Re
     if not head.method.isupper() or len(head.method) > 20 or head.method in (b"CONNECT", b"TRACE"):
         raise GatewayError("That method is not passed on.")
     has_body = b"transfer-encoding" in fields or int(fields.get(b"content-length", 0)) > 0
-    return Request(destination, head.method.decode(), scheme, target, has_body)
+    return Request(destination, head.method.decode(), scheme, target, has_body or _wants_websocket(head))
+
+
+def _wants_websocket(head: h11.Request) -> bool:
+    """No other upgrade is passed on: HTTP/2 would carry requests that were never judged."""
+    return any(name == b"upgrade" and value.lower() == b"websocket" for name, value in head.headers)
 
 
 async def _tell(client: Peer, error: QuorError) -> None:

@@ -36,6 +36,14 @@ indexes = [setting("index-url") or PyPI.simple_url, *setting("extra-index-url").
 default = any(index.rstrip("/") == PyPI.simple_url for index in indexes)
 print(json.dumps({"indexes": indexes, "files": [f"https://{PyPI.file_storage_domain}/"] * default}))
 """
+# `npm config get` withholds an address that holds a password, but npm hands that one to its scripts.
+_ASK_NPM = (
+    "exec",
+    "--offline",
+    "--no-update-notifier",
+    "-c",
+    "printenv npm_config_registry || npm get registry",
+)
 
 
 @dataclass
@@ -72,9 +80,7 @@ def discover_registries() -> Registries:
     packages = next(ensure_toolkit().folder.glob("lib/*/site-packages"))
     npm = shutil.which("npm")
     with ThreadPoolExecutor() as pool:
-        from_npm = (
-            pool.submit(_ask, npm, "config", "get", "registry", "--no-update-notifier") if npm else None
-        )
+        from_npm = pool.submit(_ask, npm, *_ASK_NPM) if npm else None
         from_pip = json.loads(_ask(sys.executable, "-I", "-c", _ASK_PIP, str(packages)) or "{}")
     registries = Registries()
     # A mirror keeps its files beside its index, as in /pypi/simple and /pypi/packages.

@@ -30,6 +30,12 @@ class Request:
     target: str = "/"
     """The normalised path, and the query."""
     has_body: bool = False
+    """Also true of a WebSocket, which goes on to carry anything."""
+
+    @property
+    def acts_as(self) -> set[str | None]:
+        """A GET that carries something is an upload too."""
+        return {self.method, "POST"} if self.has_body and self.method in ("GET", "HEAD") else {self.method}
 
     @property
     def path(self) -> str:
@@ -81,24 +87,20 @@ class Rule:
         return named and self.port in (None, destination.port)
 
     def covers(self, request: Request) -> bool:
-        """For allowing: however a server reads the path."""
-        return self._applies(request) and (
-            not self.path
-            or (
-                _beneath(request.path, self.path)
-                and _beneath(*map(loosest_reading, (request.path, self.path)))
-            )
-        )
+        """For allowing: however a server reads the request."""
+        if not self._applies(request) or (self.methods and not request.acts_as <= self.methods):
+            return False
+        return not self.path or (_beneath(request.path, self.path) and bool(loosest_reading(request.path)))
 
     def touches(self, request: Request) -> bool:
-        """For denying: if any server might read the path so."""
-        loose = (loosest_reading(path).lower() for path in (request.path, self.path or "/"))
-        return self._applies(request) and (_beneath(request.path, self.path) or _beneath(*loose))
+        """For denying: if any server might read the request so."""
+        if not self._applies(request) or (self.methods and not request.acts_as & self.methods):
+            return False
+        path = loosest_reading(request.path)
+        return not path or _beneath(path.lower(), (loosest_reading(self.path) or "").lower())
 
     def _applies(self, request: Request) -> bool:
-        if request.method is None:
-            return self.names(request.destination) and not self.looks_inside
-        return self.names(request.destination) and (not self.methods or request.method in self.methods)
+        return self.names(request.destination) and not (request.method is None and self.looks_inside)
 
 
 def _beneath(path: str, prefix: str) -> bool:

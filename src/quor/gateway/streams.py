@@ -1,16 +1,19 @@
-"""Byte streams as the proxy handles them: a sandbox's, one with bytes put back, and HTTP over either."""
+"""Byte streams as the proxy handles them: a sandbox's, one with bytes put back, TLS, and HTTP over any."""
 
 import ssl
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 import anyio
 import h11
 from anyio.abc import ByteStream
+from anyio.streams.tls import TLSAttribute, TLSStream
 
 from quor.gateway.errors import Unreachable
 from quor.sandbox import Stream
 
 CHUNK = 256 * 1024
+_RECORD = 16 * 1024
 BROKEN = (OSError, ssl.SSLError, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.EndOfStream)
 
 
@@ -18,6 +21,7 @@ class SandboxStream(ByteStream):
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._rest = b""
+        self.sent = 0
 
     async def receive(self, max_bytes: int = CHUNK) -> bytes:
         while not self._rest:
@@ -32,6 +36,7 @@ class SandboxStream(ByteStream):
         if self._stream.outcome is not None:
             raise anyio.BrokenResourceError
         await self._stream.send(item)
+        self.sent += len(item)
 
     async def send_eof(self) -> None:
         self._stream.end()
@@ -55,10 +60,31 @@ class Rewound(ByteStream):
         await self._stream.send(item)
 
     async def send_eof(self) -> None:
-        try:
-            await self._stream.send_eof()
-        except NotImplementedError:  # TLS has no half-close
-            raise anyio.BrokenResourceError from None
+        await self._stream.send_eof()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+class Decrypted(ByteStream):
+    """A TLS stream that gives all the records that have arrived, not 16 KB at a time."""
+
+    def __init__(self, stream: TLSStream) -> None:
+        self._stream = stream
+        self._session = stream.extra(TLSAttribute.ssl_object)
+
+    async def receive(self, max_bytes: int = CHUNK) -> bytes:
+        parts = [await self._stream.receive(min(max_bytes, _RECORD))]
+        with suppress(ssl.SSLWantReadError):
+            while parts[-1] and (len(parts) + 1) * _RECORD <= max_bytes:
+                parts.append(self._session.read(_RECORD))
+        return b"".join(parts)
+
+    async def send(self, item: bytes) -> None:
+        await self._stream.send(item)
+
+    async def send_eof(self) -> None:
+        raise anyio.BrokenResourceError  # TLS has no half-close
 
     async def aclose(self) -> None:
         await self._stream.aclose()
@@ -103,6 +129,12 @@ class Peer:
         if ready := self.http.our_state is self.http.their_state is h11.DONE:
             self.http.start_next_cycle()
         return ready
+
+    async def stirs(self) -> None:
+        """Returns when an idle connection has closed, or has bytes that nobody asked for."""
+        if not self.http.trailing_data[0]:
+            with suppress(*BROKEN):
+                await self.stream.receive()
 
     def detach(self) -> ByteStream:
         """After CONNECT or an upgrade: the bytes that follow."""

@@ -20,7 +20,8 @@ from anyio.streams.tls import TLSStream
 
 from quor.gateway.addresses import DEFAULT_PORTS, Address, Destination, is_public
 from quor.gateway.errors import Unreachable
-from quor.gateway.streams import BROKEN, Peer
+from quor.gateway.masking import spellings_of
+from quor.gateway.streams import BROKEN, Decrypted, Peer, Rewound
 
 _CONNECT_SECONDS = 20
 _ONE_ADDRESS_SECONDS = 5  # when there is another to try
@@ -35,6 +36,8 @@ class Line:
     stream: ByteStream
     proxy_headers: list[tuple[bytes, bytes]] | None = None
     """Not None when this is plain HTTP to a company proxy, which wants whole addresses in requests."""
+    secrets: frozenset[bytes] = frozenset()
+    """That proxy's password, which its error pages may quote."""
 
 
 def host_bundle() -> Path:
@@ -107,10 +110,12 @@ class Upstream:
         return proxy
 
     async def _through(self, proxy: SplitResult, destination: Destination, scheme: str | None) -> Line:
-        headers = []
+        headers, secrets = [], frozenset[bytes]()
         if proxy.username:
-            pair = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}".encode()
-            headers.append((b"Proxy-Authorization", b"Basic " + base64.b64encode(pair)))
+            password = unquote(proxy.password or "")
+            pair = base64.b64encode(f"{unquote(proxy.username)}:{password}".encode())
+            headers.append((b"Proxy-Authorization", b"Basic " + pair))
+            secrets = spellings_of(password) | spellings_of(pair.decode().rstrip("="))
         assert proxy.hostname
         stream: ByteStream = await anyio.connect_tcp(
             proxy.hostname, proxy.port or DEFAULT_PORTS[proxy.scheme]
@@ -118,7 +123,7 @@ class Upstream:
         if proxy.scheme == "https":
             stream = await self._secured(stream, proxy.hostname)
         if scheme == "http":
-            return Line(stream, headers)
+            return Line(stream, headers, secrets)
         peer, target = Peer(stream, h11.CLIENT), str(destination).encode()
         try:
             await peer.send(
@@ -135,8 +140,9 @@ class Upstream:
 
     async def _secured(self, stream: ByteStream, host: str) -> ByteStream:
         try:
-            return await TLSStream.wrap(
-                stream, hostname=host, ssl_context=self._trust, standard_compatible=False
+            eager = Rewound(b"", stream)  # it reads more at a time than a socket does by default
+            return Decrypted(
+                await TLSStream.wrap(eager, hostname=host, ssl_context=self._trust, standard_compatible=False)
             )
         except BaseException:
             await anyio.aclose_forcefully(stream)

@@ -14,7 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .link import Link, Stream
 
-_MOST_CONNECTIONS = 128  # more wait in the listener's backlog
+# More wait in the listener's backlog. Each may need a stream from the host too, and commands need some.
+_MOST_CONNECTIONS = wire.MAX_STREAMS - 32
 
 
 def listen(link: Link) -> None:
