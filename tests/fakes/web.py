@@ -3,9 +3,11 @@
     web.pages["https://news.test/a"] = "Hello"    # or bytes, a Reply, or a function of the Visit
 
 With `env` set, Quor sends all that is not loopback here and looks no name up, so nothing leaves the machine.
-`origin` also answers directly, as a private service on 127.0.0.1.
+`origin` also answers directly, as a private service on 127.0.0.1; with TLS too, for that address and for
+*.company.test.
 """
 
+import socket
 import ssl
 import threading
 from dataclasses import dataclass, field
@@ -29,18 +31,26 @@ class Reply:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Raw:
+    """A page that speaks for itself: `speak(reader, writer)` has the connection until it returns."""
+
+    speak: object
+
+
 class Web:
     def __init__(self, folder):
         self.pages = {}
         self.visits = []
         self.tunnels = []  # each HOST:PORT that CONNECT named
         self.untrusted = set()  # hosts whose certificate comes from an unknown authority
+        self.authorization = None  # the Proxy-Authorization that it insists on, as a proxy
         self.authority = trustme.CA()
         self._bundle = folder / "company-ca.pem"
         self.authority.cert_pem.write_to_path(self._bundle)
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.web = self
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         self.port = self._server.server_port
@@ -61,10 +71,15 @@ class Web:
     def urls(self):
         return [visit.url for visit in self.visits]
 
-    def context_for(self, host):
+    def context_for(self, host, *others):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        (trustme.CA() if host in self.untrusted else self.authority).issue_cert(host).configure_cert(context)
+        authority = trustme.CA() if host in self.untrusted else self.authority
+        authority.issue_cert(host, *others).configure_cert(context)
         return context
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 512
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -74,6 +89,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def handle(self):
         try:
+            if self.request.recv(1, socket.MSG_PEEK) == b"\x16":
+                self.secure("127.0.0.1", "*.company.test")
             super().handle()
         except OSError:
             self.close_connection = True
@@ -85,18 +102,31 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def secure(self, *names):
+        self.rfile.close()
+        self.request = self.server.web.context_for(*names).wrap_socket(self.request, server_side=True)
+        self.scheme = "https"
+        self.setup()
+
+    def turned_away(self):
+        wanted = self.server.web.authorization
+        if refused := wanted not in (None, self.headers["Proxy-Authorization"]):
+            self.send_error(407)
+        return refused
+
     def do_CONNECT(self):
+        if self.turned_away():
+            return
         self.server.web.tunnels.append(self.path)
         host, _, port = self.path.rpartition(":")
         self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
         self.close_connection = False
         if port != "80":
-            self.rfile.close()
-            self.request = self.server.web.context_for(host).wrap_socket(self.request, server_side=True)
-            self.scheme = "https"
-            self.setup()
+            self.secure(host)
 
     def answer(self):
+        if "://" in self.path[:8] and self.turned_away():
+            return
         web = self.server.web
         url = self.path if "://" in self.path[:8] else f"{self.scheme}://{self.headers['Host']}{self.path}"
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -105,6 +135,10 @@ class _Handler(BaseHTTPRequestHandler):
             url, web.pages.get(url.partition("?")[0], web.pages.get("*", Reply("Not found", 404)))
         )
         reply = page(visit) if callable(page) else page
+        if isinstance(reply, Raw):
+            self.close_connection = True
+            reply.speak(self.rfile, self.wfile)
+            return
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)
