@@ -73,6 +73,15 @@ def chart(outputs: Path, _: str) -> str | None:
     return None if any(outputs.glob("*.png")) else "no chart"
 
 
+def plots(column: str) -> Check:
+    def check(outputs: Path, _: str) -> str | None:
+        events = json.loads((outputs.parent / "events.json").read_text())
+        script = [str(event["arguments"]) for event in events if event["type"] == "tool_call"][-1]
+        return None if re.search(rf"""[.'"]{column}\\?['"\].]""", script) else f"{column} is not plotted"
+
+    return check
+
+
 def document(suffixes: str, readings: list[list[float]]) -> Check:
     def check(outputs: Path, _: str) -> str | None:
         texts = [read(file) for file in outputs.glob("*.*") if file.suffix in suffixes.split()]
@@ -113,7 +122,9 @@ TUNED = {
         POWER,
         (chart, document(REPORT, grouped(POWER, lambda row: row["source"], "net_generation", mean, sum))),
     ),
-    "construction": Job("Draw a line chart of construction jobs over time", EMPLOYMENT, (chart,)),
+    "construction": Job(
+        "Draw a line chart of construction jobs over time", EMPLOYMENT, (chart, plots("construction"))
+    ),
     "spreadsheet": Job(
         "Make an Excel spreadsheet of the average maximum temperature for each kind of weather",
         WEATHER,

@@ -193,6 +193,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server.model
         body = self.rfile.read(int(self.headers["Content-Length"]))
+        if len(body) < int(self.headers["Content-Length"]):
+            raise ConnectionError("the caller was killed halfway")
         if self.path in model.pages:
             page = model.pages[self.path]
             page = page(json.loads(body)) if callable(page) else page

@@ -57,7 +57,10 @@ def judge(error: raised.AgentRunError, spec: ModelSpec, url: str) -> Failure:
         case raised.ModelAuthenticationError():
             variable = hosted.key_variables[0] if hosted else "QUOR_API_KEY"
             what = "refused the key" if spec.api_key else "wants a key"
-            return Failure(f"{server} {what} {detail}", f"Set {variable} to a key that may use {spec.name}")
+            return Failure(
+                f"{server} {what} {detail}",
+                f"Set {variable}, or the key saved in Settings, to one that may use {spec.name}",
+            )
         case raised.ModelNotFoundError():
             address = "" if hosted else ", and that QUOR_BASE_URL is whole (most end in /v1)"
             advice = f"Check the name in --model or QUOR_MODEL{address}"
