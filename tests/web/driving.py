@@ -89,13 +89,14 @@ class App:
             link.click()
         return download.value.suggested_filename, download.value.path().read_bytes()
 
-    def check_accessibility(self):
+    def check_accessibility(self, within="html"):
         """With every rule of axe, in both themes."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text())
+        run = "within => axe.run(within, {resultTypes: ['violations']})"
         for scheme in ("dark", "light"):
             self.page.emulate_media(color_scheme=scheme)
-            found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+            found = self.page.evaluate(run, within)["violations"]
             faults = [
                 (rule["id"], node["html"], node["failureSummary"]) for rule in found for node in rule["nodes"]
             ]

@@ -6,6 +6,7 @@ export type SessionDetail = Schemas["SessionDetail"];
 export type StreamItem = Schemas["StreamItem"];
 export type Delta = Schemas["Delta"];
 export type StoredEvent = Exclude<StreamItem, Delta>;
+export type Approval = Schemas["Approval"];
 export type Task = Schemas["Task"];
 export type User = Schemas["User"];
 export type Offer = Schemas["Offer"];

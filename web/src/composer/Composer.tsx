@@ -22,6 +22,7 @@ type Props = {
   onSend: (text: string) => void;
   chips?: ReactNode;
   model: ReactNode;
+  modes: ReactNode;
   actions?: ReactNode;
 };
 
@@ -94,7 +95,7 @@ export function Composer({
         }}
         className="block w-full resize-none px-3.5 pt-3 pb-1 text-base outline-none"
       />
-      <div className="flex items-center gap-1 px-2 pt-0.5 pb-2">
+      <div className="@container flex items-center gap-1 px-2 pt-0.5 pb-2">
         <IconButton
           label="Attach files"
           keys={limits}
@@ -114,6 +115,7 @@ export function Composer({
           }}
         />
         {props.model}
+        {props.modes}
         <div className="ml-auto flex shrink-0 items-center gap-1.5">
           {props.actions}
           <IconButton

@@ -3,6 +3,7 @@ import { Square } from "lucide-react";
 import { answer, api, inSession } from "@/api/client";
 import type { SessionDetail } from "@/api/types";
 import { modelName, useModels } from "@/models/queries";
+import { ModePickers, type Modes } from "@/modes/ModePickers";
 import { nameOf } from "@/output/paths";
 import { refreshSession } from "@/sessions/queries";
 import { Button } from "@/ui/Button";
@@ -30,6 +31,10 @@ export function SessionComposer({ session, underWay, asking }: Props) {
       ),
     onSettled,
   });
+  const change = useMutation({
+    mutationFn: (body: Modes) => answer(api.PATCH("/api/sessions/{session_id}", { ...inSession(id), body })),
+    onSettled,
+  });
   const stopping = stop.isPending || session.stopping;
   useShortcut("escape", () => underWay && !stop.isPending && stop.mutate());
   const offer = useModels().data?.find((each) => each.id === session.model);
@@ -55,6 +60,13 @@ export function SessionComposer({ session, underWay, asking }: Props) {
         <span title="A session keeps the model that it starts with" className="truncate px-2 text-faint">
           {offer ? modelName(offer) : session.model}
         </span>
+      }
+      modes={
+        <ModePickers
+          permission={session.permission_mode}
+          network={session.network}
+          onChange={change.mutate}
+        />
       }
       actions={
         underWay && (

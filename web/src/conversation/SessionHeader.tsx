@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { Ellipsis, PanelRight } from "lucide-react";
 import type { SessionDetail } from "@/api/types";
+import { PrivateSign } from "@/modes/PrivateSign";
 import type { Output } from "@/output/place";
 import { titleOf } from "@/sessions/queries";
 import { SessionMenu } from "@/sessions/SessionMenu";
@@ -42,6 +43,7 @@ export function SessionHeader({ session, subagents, connected, output }: Props) 
         <span className={clsx("size-1.5 rounded-full", dot)} />
         <span className={clsx(dot !== BUSY && "max-sm:sr-only")}>{status}</span>
       </p>
+      {session.private && <PrivateSign />}
       <SubagentMenu subagents={subagents} />
       <Button id="output-button" look="quiet" aria-expanded={!!output.place} onClick={output.toggle}>
         <PanelRight />

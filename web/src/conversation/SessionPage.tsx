@@ -2,6 +2,7 @@ import { MessageSquare, MessageSquareOff } from "lucide-react";
 import { lazy, Suspense, useMemo, useState } from "react";
 import { hasStatus } from "@/api/client";
 import type { SessionDetail } from "@/api/types";
+import { PendingApprovals } from "@/approvals/ApprovalCard";
 import { Queue } from "@/composer/Queue";
 import { SessionComposer } from "@/composer/SessionComposer";
 import { send, useOutgoing } from "@/composer/sending";
@@ -39,7 +40,8 @@ export function SessionPage({ id }: { id: string }) {
 type Props = { session: SessionDetail; loaded: View | undefined; connected: boolean };
 
 function OpenSession({ session, loaded, connected }: Props) {
-  const { id } = session;
+  const { id, approvals } = session;
+  const blocked = session.status === "blocked" && approvals.length > 0;
   const view = loaded ?? EMPTY_VIEW;
   const output = useOutputPlace();
   const roomForBoth = useWiderThan(1100);
@@ -62,8 +64,14 @@ function OpenSession({ session, loaded, connected }: Props) {
     [id, view.files, openFile],
   );
   const conversation = useMemo(
-    () => ({ send: (text: string) => send(id, text), openSubagent: setSubagent, expanded }),
-    [id, expanded],
+    () => ({
+      send: (text: string) => send(id, text),
+      openSubagent: setSubagent,
+      approvals,
+      blocked,
+      expanded,
+    }),
+    [id, approvals, blocked, expanded],
   );
   const thread = useMemo(
     () => (outgoing ? { ...view.main, rows: [...view.main.rows, outgoing] } : view.main),
@@ -91,8 +99,9 @@ function OpenSession({ session, loaded, connected }: Props) {
             </div>
           )}
           <div className="column pb-3 sm:pb-4">
+            <PendingApprovals approvals={approvals} />
             <div className="mx-2.5 max-h-[35dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-sunken empty:hidden">
-              {view.began && <TaskBar tasks={view.main.tasks} working={working} />}
+              {view.began && <TaskBar tasks={view.main.tasks} working={working && !blocked} />}
               {loaded && <Queue session={session} messages={queue} />}
             </div>
             <SessionComposer session={session} underWay={!!view.began} asking={asking} />

@@ -1,9 +1,14 @@
 import { createContext, use, useState } from "react";
+import type { Approval } from "@/api/types";
 
 /** What a row of the transcript can ask of the page. */
 export type Conversation = {
   send: (text: string) => void;
   openSubagent: (id: string) => void;
+  /** Those that wait for an answer. */
+  approvals: Approval[];
+  /** The turn can do nothing until one is answered. */
+  blocked: boolean;
   /** Kept here because a row that scrolls out of sight is unmounted. */
   expanded: Map<number, boolean>;
 };

@@ -139,3 +139,9 @@ test("a subagent has a thread of its own, and ends with the call that started it
     threads: { s: { draft: { text: "" } } },
   });
 });
+
+test("a request for approval does not displace an open question", () => {
+  const asked = { type: "approval_requested", approval_id: "a1" };
+  const { rows } = view(user("Go"), asked, { type: "question_asked" }, asked).main;
+  expect(rows.map((row) => row.kind)).toEqual(["user", "approval", "approval", "question"]);
+});

@@ -119,14 +119,13 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
     case "question_asked":
       rows.push({ kind: "question", key, event, open: true });
       break;
-    case "approval_requested":
-      rows.push({
-        kind: "note",
-        key,
-        title: "Approval requested",
-        text: `Answer it with POST /api/approvals/${event.approval_id}, or stop the turn.`,
-      });
+    case "approval_requested": {
+      // An open question stays last, which is how the page knows that the next message answers it.
+      const last = rows.at(-1);
+      const place = last?.kind === "question" && last.open ? -1 : rows.length;
+      rows.splice(place, 0, { kind: "approval", key, event });
       break;
+    }
     case "notice":
       rows.push({ kind: "note", key, title: "Quor nudged the model", text: event.text });
       break;

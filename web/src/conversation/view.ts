@@ -10,6 +10,7 @@ export type CallRow = {
 };
 export type UserRow = { kind: "user"; key: number; text: string; attachments: string[] };
 export type QuestionRow = { kind: "question"; key: number; event: Schemas["QuestionAsked"]; open: boolean };
+export type ApprovalRow = { kind: "approval"; key: number; event: Schemas["ApprovalRequested"] };
 export type EndingRow = {
   kind: "ending";
   key: number;
@@ -23,6 +24,7 @@ export type Row =
   | UserRow
   | CallRow
   | QuestionRow
+  | ApprovalRow
   | EndingRow
   | { kind: "thinking"; key: number; text: string }
   | { kind: "reply"; key: number; text: string; cut: boolean }

@@ -10,7 +10,7 @@ export function ModelPicker({ models, chosen, onChoose }: Props) {
   return (
     <Menu
       trigger={
-        <Button look="quiet" aria-label={`Model: ${modelName(chosen)}`} className="max-w-56">
+        <Button look="quiet" aria-label={`Model: ${modelName(chosen)}`} className="max-w-56 min-w-0 shrink!">
           <span className="truncate">{modelName(chosen)}</span>
           <ChevronDown className="size-3.5" />
         </Button>

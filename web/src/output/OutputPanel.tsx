@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Maximize2, Minimize2, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useRef } from "react";
+import { Activity } from "@/activity/Activity";
 import { cache } from "@/api/cache";
 import { Boundary } from "@/ui/Boundary";
 import { IconButton } from "@/ui/Button";
@@ -15,6 +16,7 @@ import { useWorkspace } from "./workspace";
 const TABS = [
   { id: "artifacts", name: "Artifacts", Body: Artifacts },
   { id: "files", name: "Files", Body: Files },
+  { id: "activity", name: "Activity", Body: Activity },
 ];
 const POLL_MS = 3000;
 

@@ -2,12 +2,12 @@ import { useCallback, useState } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
 /** What Output shows. It lives in the address, so that it survives a reload and Back works. */
-export type Place = { output: string; folder?: string; file?: string };
+export type Place = { output: string; folder?: string; file?: string; show?: string };
 export type Output = ReturnType<typeof useOutputPlace>;
 
 function read(search: string): Place | null {
-  const { output, folder, file } = Object.fromEntries(new URLSearchParams(search));
-  return output || file ? { output: output ?? "artifacts", folder, file } : null;
+  const { output, folder, file, show } = Object.fromEntries(new URLSearchParams(search));
+  return output || file ? { output: output ?? "artifacts", folder, file, show } : null;
 }
 
 function go(place: Place | null) {

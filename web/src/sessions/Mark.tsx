@@ -19,7 +19,7 @@ export function Mark({ session: { status, attention } }: { session: Session }) {
       waiting: "question",
       blocked: "approval",
       queued: "queued",
-      running: "running",
+      running: attention === "approval" ? attention : "running", // a program can ask while its turn goes on
     } as const
   )[status];
   if (!kind) return null;

@@ -41,13 +41,19 @@ function announce(session: Session, news: string) {
 export function useNotifications() {
   const sessions = useSessionList("", true).data;
   const latest = useRef<number>(undefined);
+  const marks = useRef(new Map<string, Session["attention"]>());
   useEffect(() => {
     if (!sessions) return;
     const since = latest.current;
     for (const session of sessions) {
-      if (session.attention && since !== undefined && Date.parse(session.updated_at) > since) {
-        announce(session, MARKS[session.attention].label);
+      const { id, attention } = session;
+      const updated = since !== undefined && Date.parse(session.updated_at) > since;
+      // Asking for approval does not move `updated_at`, so there it is the mark that is news.
+      const asks = attention === "approval" && marks.current.has(id);
+      if (attention && (asks ? marks.current.get(id) !== attention : updated)) {
+        announce(session, MARKS[attention].label);
       }
+      marks.current.set(id, attention);
     }
     latest.current = Math.max(since ?? 0, ...sessions.map((session) => Date.parse(session.updated_at)));
   }, [sessions]);

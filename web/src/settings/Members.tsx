@@ -16,13 +16,15 @@ import { Section } from "./Section";
 const changeUser = (user: User, body: Schemas["UserChange"]) =>
   answer(api.PATCH("/api/admin/users/{user_id}", { params: { path: { user_id: user.id } }, body }));
 
+export const usersQuery = { queryKey: ["users"], queryFn: () => answer(api.GET("/api/admin/users")) };
+
 export function Members() {
-  const users = useQuery({ queryKey: ["users"], queryFn: () => answer(api.GET("/api/admin/users")) });
+  const users = useQuery(usersQuery);
   const [adding, setAdding] = useState(false);
   return (
     <Section
       title="Members"
-      lead="Each person has sessions of their own. Admins also manage models and members."
+      lead="Each person has sessions of their own. Admins also manage models, members and the network."
       action={
         <Button onClick={() => setAdding(true)}>
           <Plus /> Add member

@@ -3,8 +3,11 @@ import { Link, Redirect } from "wouter";
 import { useUser } from "@/entry/account";
 import { PageHeader } from "@/shell/Page";
 import { Account } from "./Account";
+import { Audit } from "./Audit";
+import { Credentials } from "./Credentials";
 import { Members } from "./Members";
 import { Models } from "./Models";
+import { Network } from "./network/Network";
 import { Tokens } from "./Tokens";
 
 const SECTIONS = [
@@ -12,6 +15,9 @@ const SECTIONS = [
   { id: "tokens", name: "API tokens", Body: Tokens },
   { id: "models", name: "Models", Body: Models, admin: true },
   { id: "members", name: "Members", Body: Members, admin: true },
+  { id: "network", name: "Network", Body: Network, admin: true },
+  { id: "credentials", name: "Credentials", Body: Credentials, admin: true },
+  { id: "audit", name: "Audit log", Body: Audit, admin: true },
 ];
 
 export default function SettingsPage({ section }: { section?: string }) {

@@ -6,6 +6,8 @@ import { NEW_SESSION, setDraft, useDraft } from "@/composer/drafts";
 import { useUser } from "@/entry/account";
 import { ModelPicker } from "@/models/ModelPicker";
 import { useModels } from "@/models/queries";
+import { ModePickers, type Modes } from "@/modes/ModePickers";
+import { isWider, useWidestNetwork } from "@/modes/modes";
 import { PageHeader } from "@/shell/Page";
 import { Problem } from "@/ui/States";
 import { begin } from "./begin";
@@ -16,9 +18,14 @@ export function StartPage() {
   const { data: models, error } = useModels();
   const [picked, setPicked] = useState<string>();
   const chosen = models?.find(({ id }) => id === picked) ?? models?.[0];
+  const [modes, setModes] = useState<Modes>({});
+  const widest = useWidestNetwork();
+  const network =
+    modes.network_mode && widest && isWider(widest, modes.network_mode) ? modes.network_mode : widest;
+  const online = !network || isWider(network, "packages");
   const start = useMutation({
     mutationKey: ["begin"],
-    mutationFn: (text: string) => begin(text, chosen?.id ?? ""),
+    mutationFn: (text: string) => begin(text, { model: chosen?.id, ...modes }),
   });
   const busy = useIsMutating({ mutationKey: ["begin"] }) > 0; // also after leaving the page and coming back
   return (
@@ -31,7 +38,8 @@ export function StartPage() {
               What should we get done?
             </h2>
             <p className="mt-1.5 text-base text-balance text-muted">
-              Quor plans the work, runs the code in a sandbox and hands you the files.
+              Quor plans the work, {online && "reads the web, "}runs the code in a sandbox and hands you the
+              files.
             </p>
           </div>
           <Problem error={error} />
@@ -44,8 +52,15 @@ export function StartPage() {
             disabled={!!error || models?.length === 0}
             onSend={(text) => start.mutate(text, { onSuccess: (id) => id && navigate(`/sessions/${id}`) })}
             model={models && chosen && <ModelPicker models={models} chosen={chosen} onChoose={setPicked} />}
+            modes={
+              <ModePickers
+                permission={modes.permission_mode ?? "auto"}
+                network={network}
+                onChange={(change) => setModes({ ...modes, ...change })}
+              />
+            }
           />
-          <Examples />
+          <Examples online={online} />
           <section className="mt-6">
             <h2 className="text-xs font-medium text-faint">A strong first prompt names four things</h2>
             <dl className="mt-2 grid grid-cols-2 gap-4 sm:grid-cols-4">
@@ -63,7 +78,7 @@ export function StartPage() {
   );
 }
 
-function Examples() {
+function Examples({ online }: { online: boolean }) {
   const draft = useDraft(NEW_SESSION);
   function pick(prompt: string) {
     // An example replaces another, but never the user's own words.
@@ -73,7 +88,7 @@ function Examples() {
   }
   return (
     <ul aria-label="Examples" className="grid gap-2 sm:grid-cols-2">
-      {EXAMPLES.map(({ icon: Icon, title, note, prompt }) => (
+      {EXAMPLES.filter(({ web }) => online || !web).map(({ icon: Icon, title, note, prompt }) => (
         <li key={title}>
           <button
             type="button"

@@ -1,4 +1,5 @@
 import { answer, api, inSession } from "@/api/client";
+import type { Schemas } from "@/api/types";
 import { NEW_SESSION, setDraft } from "@/composer/drafts";
 import { post, showSent } from "@/composer/sending";
 import { discard, type Pending, pendingOf, setProgress, upload } from "@/composer/uploads";
@@ -7,8 +8,8 @@ import { discard, type Pending, pendingOf, setProgress, upload } from "@/compose
  * Makes the session, uploads the files and sends the first message; returns the session's id. If a step
  * fails or an upload is cancelled, the session is removed, and the draft and the other files stay.
  */
-export async function begin(text: string, model: string) {
-  const { id } = await answer(api.POST("/api/sessions", { body: { model } }));
+export async function begin(text: string, body: Schemas["NewSession"]) {
+  const { id } = await answer(api.POST("/api/sessions", { body }));
   const files: Pending[] = [];
   try {
     const paths = [];

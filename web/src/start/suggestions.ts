@@ -1,6 +1,6 @@
-import { Calculator, ChartColumn, FileText, Presentation } from "lucide-react";
+import { AppWindow, Calculator, ChartColumn, FileText, Globe, Presentation } from "lucide-react";
 
-/** None needs the network. One that needs a file says so. */
+/** One that needs a file says so. Those that need the web are offered only where it can be reached. */
 export const EXAMPLES = [
   {
     icon: ChartColumn,
@@ -34,11 +34,29 @@ export const EXAMPLES = [
       "Turn the attached document into a one-page Word brief for someone who must act on it: the main point, " +
       "the decisions it asks for, dates and risks. Say where in the original each item comes from.",
   },
+  {
+    icon: Globe,
+    title: "Research on the web",
+    note: "A comparison, with its sources",
+    web: true,
+    prompt:
+      "Read the release notes of the two latest versions of PostgreSQL at postgresql.org. Write a one-page brief " +
+      "for a team that is deciding whether to upgrade: what it gains, what may break, and a link for each claim.",
+  },
+  {
+    icon: AppWindow,
+    title: "Walk through a website",
+    note: "A guide with screenshots",
+    web: true,
+    prompt:
+      "Use the browser to find how to see an article's history on en.wikipedia.org and compare two of its " +
+      "versions. Write a short Word guide for a newcomer, with a screenshot of each step. Change nothing there.",
+  },
 ];
 
 export const PARTS = [
   ["The result", "A report, a deck, a workbook, a script"],
   ["The reader", "Who it is for, and what they will do with it"],
-  ["The material", "Files to work from, or a sample to follow"],
+  ["The material", "Files or links to work from, or a sample"],
   ["The musts", "Sections, length, tone, format, file names"],
 ];

@@ -64,7 +64,7 @@ export function SelectField({ label, ...rest }: ComponentProps<"select"> & { lab
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      <select id={id} className={clsx(CONTROL, "appearance-none")} {...rest} />
+      <select id={id} className={clsx(CONTROL, "appearance-none truncate pr-8")} {...rest} />
       <ChevronDown className="pointer-events-none absolute right-2.5 bottom-2.5 text-faint" />
     </div>
   );

@@ -32,7 +32,10 @@ export const MenuChoices = DropdownMenu.RadioGroup;
 
 export function MenuChoice({ children, ...rest }: DropdownMenu.DropdownMenuRadioItemProps) {
   return (
-    <DropdownMenu.RadioItem {...rest} className={clsx(ITEM, "relative pr-8")}>
+    <DropdownMenu.RadioItem
+      {...rest}
+      className={clsx(ITEM, "relative pr-8 data-disabled:cursor-default data-disabled:opacity-55")}
+    >
       {children}
       <DropdownMenu.ItemIndicator className="absolute right-2">
         <Check />

@@ -5,21 +5,24 @@ import { Spinner } from "@/ui/States";
 import { useConversation, useExpanded } from "../context";
 import { Step } from "../rows/Step";
 import type { CallRow } from "../view";
-import { argument, toolOf } from "./tools";
+import { subjectOf } from "./tool";
+import { toolOf } from "./tools";
 
 export function Call({ row }: { row: CallRow }) {
   const { call, result } = row;
   const { session } = useWorkspace();
-  const { openSubagent } = useConversation();
-  const tool = toolOf(call.name);
+  const { openSubagent, blocked } = useConversation();
+  const tool = toolOf(row);
   const expansion = useExpanded(row.key, tool.startsOpen?.(row));
   const [doing, done, attempted] = tool.verbs;
-  const subject = tool.subject ? argument(row, tool.subject) : call.name;
+  const subject = subjectOf(tool, row);
+  const screenshot = call.name === "browser";
+  const image = `${sessionUrl(session)}/events/${result?.seq}/image`;
   const leadsOn = call.name === "delegate" && result?.status !== "error";
   return (
     <>
       <Step
-        icon={result ? <tool.icon /> : <Spinner />}
+        icon={result || blocked ? <tool.icon /> : <Spinner />}
         title={!result ? doing : result.status === "ok" ? done : attempted}
         subject={subject.trim().slice(0, 300)}
         code={tool.code}
@@ -33,11 +36,13 @@ export function Call({ row }: { row: CallRow }) {
       {result?.image_type && (
         <div className="pt-1 pb-2 pl-5.5">
           {/* A fixed height, so that rows do not move as it loads. */}
-          <img
-            src={`${sessionUrl(session)}/events/${result.seq}/image`}
-            alt={`What the model saw of ${subject}`}
-            className="h-40 max-w-full rounded-lg border bg-paper object-scale-down"
-          />
+          <a href={image} target="_blank" rel="noreferrer" className="block w-fit rounded-lg">
+            <img
+              src={image}
+              alt={screenshot ? `Screenshot of ${subject || "the page"}` : `What the model saw of ${subject}`}
+              className={`max-w-full rounded-lg border bg-paper object-scale-down ${screenshot ? "h-48 sm:h-72" : "h-40"}`}
+            />
+          </a>
         </div>
       )}
     </>

@@ -1,4 +1,4 @@
-import { Bot, Eye, FilePen, FilePlus, type LucideIcon, SquareTerminal, Wrench } from "lucide-react";
+import { Bot, Eye, FilePen, FilePlus, SquareTerminal, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Code } from "@/markdown/Code";
 import { extensionOf, resolvePath } from "@/output/paths";
@@ -6,26 +6,10 @@ import { useWorkspace } from "@/output/workspace";
 import type { CallRow } from "../view";
 import { Diff } from "./Diff";
 import { Pane, Printed } from "./Pane";
+import { argument, type Tool } from "./tool";
+import { browserTool, WEB_FETCH, WEB_SEARCH } from "./web";
 
 type Props = { row: CallRow };
-
-/** How calls to one tool are shown. A tool with no entry still shows, with its arguments and result. */
-type Tool = {
-  icon: LucideIcon;
-  /** While it runs, when it has worked, and when it has not. */
-  verbs: [string, string, string];
-  /** The argument that the line names. */
-  subject?: string;
-  code?: boolean;
-  startsOpen?: (row: CallRow) => boolean;
-  Body: (props: Props) => ReactNode;
-};
-
-/** A model may send anything, so an argument of the wrong type counts as missing. */
-export function argument(row: CallRow, name: string) {
-  const value = row.call.arguments[name];
-  return typeof value === "string" ? value : "";
-}
 
 const TOOLS: Record<string, Tool> = {
   bash: {
@@ -75,12 +59,19 @@ const TOOLS: Record<string, Tool> = {
       </OfFile>
     ),
   },
+  web_fetch: WEB_FETCH,
+  web_search: WEB_SEARCH,
   delegate: { icon: Bot, verbs: ["Subagent", "Subagent", "Subagent"], subject: "title", Body: Raw },
 };
 
 const OTHER: Tool = { icon: Wrench, verbs: ["Using", "Used", "Tried to use"], code: true, Body: Raw };
 
-export const toolOf = (name: string) => (Object.hasOwn(TOOLS, name) && TOOLS[name]) || OTHER;
+/** A tool with no entry still shows, with its arguments and result. */
+export function toolOf(row: CallRow) {
+  const { name } = row.call;
+  if (name === "browser") return browserTool(row);
+  return (Object.hasOwn(TOOLS, name) && TOOLS[name]) || OTHER;
+}
 
 function Raw({ row }: Props) {
   return (

@@ -1,4 +1,5 @@
-import { CircleAlert, CirclePause, CircleSlash, Download, Play, RotateCw } from "lucide-react";
+import { Ban, CircleAlert, CirclePause, CircleSlash, Download, Play, RotateCw } from "lucide-react";
+import { Link } from "wouter";
 import { Markdown } from "@/markdown/Markdown";
 import { FileIcon } from "@/output/FileIcon";
 import { describeKind } from "@/output/kinds";
@@ -11,9 +12,10 @@ import type { EndingRow } from "../view";
 import { Card } from "./Card";
 
 const FIRST_OUTPUTS = 6;
+const FIRST_BLOCKED = 4;
 
 export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
-  const { outputs, spend, at } = row.event;
+  const { outputs, blocked, spend, at } = row.event;
   const { open, toggle } = useExpanded(row.key);
   const usage = [
     formatDuration(Date.parse(at) - Date.parse(row.began)),
@@ -25,6 +27,7 @@ export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
   return (
     <div className="@container pb-2">
       <Outcome row={row} last={last} />
+      {blocked.length > 0 && <Blocked destinations={blocked} />}
       {outputs.length > 0 && (
         <ul aria-label="Outputs" className="grid grid-cols-1 gap-2 py-1.5 @md:grid-cols-2">
           {outputs.slice(0, open ? undefined : FIRST_OUTPUTS).map((path) => (
@@ -85,6 +88,22 @@ function Outcome({ row: { event }, last }: { row: EndingRow; last: boolean }) {
     <div className="flex items-center gap-2 py-1 text-muted">
       <CircleSlash className="size-3.5 text-faint" /> {reason}
     </div>
+  );
+}
+
+function Blocked({ destinations }: { destinations: string[] }) {
+  const rest = destinations.length - FIRST_BLOCKED;
+  return (
+    <p className="flex gap-2 py-1 text-muted">
+      <Ban className="mt-0.75 size-3.5 text-warn" />
+      <span className="min-w-0 wrap-anywhere">
+        Blocked: {destinations.slice(0, FIRST_BLOCKED).join(", ")}
+        {rest > 0 && ` and ${rest} more`}.{" "}
+        <Link href="?output=activity&show=blocked" className="text-accent underline underline-offset-2">
+          See Activity
+        </Link>
+      </span>
+    </p>
   );
 }
 

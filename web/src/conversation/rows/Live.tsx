@@ -1,12 +1,21 @@
+import { CirclePause } from "lucide-react";
 import { useDeferredValue } from "react";
 import { Markdown } from "@/markdown/Markdown";
 import { Spinner } from "@/ui/States";
+import { useConversation } from "../context";
 import type { Thread } from "../view";
 
 /** The end of a transcript while its agent works: the reply so far, or a sign of life. */
 export function Live({ thread: { draft, rows } }: { thread: Thread }) {
   const text = useDeferredValue(draft.text);
   const inCall = rows.slice(-20).some((row) => row.kind === "call" && !row.result);
+  if (useConversation().blocked) {
+    return (
+      <p role="status" className="flex min-h-7 items-center gap-2 font-medium text-warn">
+        <CirclePause className="size-3.5" /> Waiting for your approval
+      </p>
+    );
+  }
   if (inCall) return null;
   return (
     <div data-row="draft">

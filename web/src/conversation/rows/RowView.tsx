@@ -6,6 +6,7 @@ import { Call } from "../calls/Call";
 import { useExpanded } from "../context";
 import { TaskCard } from "../Tasks";
 import type { Row } from "../view";
+import { ApprovalStep } from "./ApprovalStep";
 import { Ending } from "./Ending";
 import { Question } from "./Question";
 import { Step } from "./Step";
@@ -43,6 +44,8 @@ function content(row: Row, last: boolean) {
       return <TaskCard tasks={row.tasks} open={row.open} />;
     case "question":
       return <Question row={row} last={last} />;
+    case "approval":
+      return <ApprovalStep row={row} />;
     case "ending":
       return <Ending row={row} last={last} />;
   }

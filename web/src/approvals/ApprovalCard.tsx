@@ -1,0 +1,120 @@
+import { useMutation } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight, ShieldQuestion } from "lucide-react";
+import { type MouseEvent, type ReactNode, useState } from "react";
+import { refresh } from "@/api/cache";
+import { answer, api } from "@/api/client";
+import type { Approval, Schemas } from "@/api/types";
+import { refreshSession } from "@/sessions/queries";
+import { Button, IconButton } from "@/ui/Button";
+import { isTouch } from "@/ui/browser";
+import { Form } from "@/ui/Form";
+import { Detail } from "./Detail";
+import { describeScope } from "./wording";
+
+/** One at a time, the oldest first. It never takes the focus, or a key meant for a message could answer it. */
+export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
+  const [chosen, setChosen] = useState<string>();
+  const index = Math.max(
+    approvals.findIndex(({ id }) => id === chosen),
+    0,
+  );
+  const approval = approvals[index];
+  const turn = (by: number) => setChosen(approvals.at((index + by) % approvals.length)?.id);
+  return (
+    <>
+      <p aria-live="polite" className="sr-only">
+        {approval && `Approval needed: ${approval.title}`}
+      </p>
+      {approval && (
+        <ApprovalCard key={approval.id} approval={approval}>
+          {approvals.length > 1 && (
+            <div className="-my-1 -mr-2 flex shrink-0 items-center text-xs text-muted tabular-nums">
+              <IconButton label="Previous request" onClick={() => turn(-1)}>
+                <ChevronLeft />
+              </IconButton>
+              {index + 1} of {approvals.length}
+              <IconButton label="Next request" onClick={() => turn(1)}>
+                <ChevronRight />
+              </IconButton>
+            </div>
+          )}
+        </ApprovalCard>
+      )}
+    </>
+  );
+}
+
+function ApprovalCard({ approval, children }: { approval: Approval; children: ReactNode }) {
+  const { id, session_id, title, why, detail, scope, choices } = approval;
+  const [rejecting, setRejecting] = useState(false);
+  const decide = useMutation({
+    mutationFn: (body: Schemas["Answer"]) =>
+      answer(api.POST("/api/approvals/{approval_id}", { params: { path: { approval_id: id } }, body })),
+    onSuccess: () => isTouch() || document.getElementById("composer")?.focus(),
+    onSettled: () => Promise.all([refreshSession(session_id), refresh("approvals", session_id)]),
+  });
+  const allow = (decision: Approval["choices"][number], label: string) =>
+    choices.includes(decision) && (
+      <Button
+        look={decision === "once" ? "primary" : "plain"}
+        disabled={decide.isPending}
+        className="h-auto! min-h-8 max-w-full py-1 wrap-anywhere whitespace-normal! max-sm:w-full"
+        // The second half of a double click could land on the next card, which nobody has read.
+        onClick={(event: MouseEvent) => event.detail < 2 && decide.mutate({ decision })}
+      >
+        {label}
+      </Button>
+    );
+  return (
+    <section
+      aria-label="Approval needed"
+      className="mb-2 flex max-h-[68dvh] animate-appear flex-col gap-2.5 overflow-y-auto rounded-xl border border-warn/35 bg-warn-soft/60 px-4 py-3.5 shadow-lift"
+    >
+      <div className="flex items-start gap-2">
+        <ShieldQuestion className="mt-1 text-warn" />
+        <div className="min-w-0 flex-1">
+          <h2 className="text-base font-medium wrap-anywhere">{title}</h2>
+          <p className="text-muted">{why}</p>
+        </div>
+        {children}
+      </div>
+      <Detail text={detail} />
+      {rejecting ? (
+        <Form
+          className="flex-row! flex-wrap gap-2!"
+          onSubmit={(field) => decide.mutate({ decision: "reject", reason: field("reason").trim() })}
+          onKeyDown={(event) => {
+            if (event.key !== "Escape") return;
+            event.preventDefault(); // this Esc leaves the form, and does not stop the turn
+            setRejecting(false);
+          }}
+        >
+          <input
+            name="reason"
+            aria-label="Reason"
+            placeholder="Tell Quor why, or what to do instead (optional)"
+            autoFocus
+            autoComplete="off"
+            maxLength={2000}
+            className="h-8 min-w-0 flex-1 rounded-md border border-edge bg-surface px-2.5 max-sm:basis-full"
+          />
+          <Button type="submit" look="danger" busy={decide.isPending}>
+            Reject
+          </Button>
+          <Button look="quiet" onClick={() => setRejecting(false)}>
+            Back
+          </Button>
+        </Form>
+      ) : (
+        <div className="flex flex-wrap gap-2">
+          {allow("once", "Allow once")}
+          {allow("session", `Allow ${describeScope(scope)} for this session`)}
+          {allow("web", "Allow the public web for this session")}
+          <Button disabled={decide.isPending} className="max-sm:w-full" onClick={() => setRejecting(true)}>
+            Reject…
+          </Button>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { useQuery } from "@tanstack/react-query";
+import { Shield, ShieldCheck, ShieldQuestion, ShieldX } from "lucide-react";
+import { answer, api, inSession } from "@/api/client";
+import type { Approval } from "@/api/types";
+import { Detail } from "@/approvals/Detail";
+import { OUTCOMES } from "@/approvals/wording";
+import { useWorkspace } from "@/output/workspace";
+import { useConversation, useExpanded } from "../context";
+import type { ApprovalRow } from "../view";
+import { Step } from "./Step";
+
+const RETRY_MS = 1000;
+
+export function ApprovalStep({ row: { key, event } }: { row: ApprovalRow }) {
+  const waiting = useConversation().approvals.some(({ id }) => id === event.approval_id);
+  const { decision, reason } = useRecord(event.approval_id, waiting) ?? {};
+  const Icon = waiting ? ShieldQuestion : !decision || decision === "expired" ? Shield : ShieldCheck;
+  return (
+    <Step
+      icon={decision === "reject" ? <ShieldX /> : <Icon />}
+      title="Asked"
+      subject={event.title}
+      aside={
+        decision ? (
+          <span className={decision === "reject" ? "text-bad" : undefined}>{OUTCOMES[decision]}</span>
+        ) : (
+          waiting && <span className="text-warn">Waiting</span>
+        )
+      }
+      expansion={useExpanded(key)}
+    >
+      <div className="flex flex-col gap-2 text-muted">
+        <p>{event.why}</p>
+        <Detail text={event.detail} />
+        {reason && <p className="wrap-anywhere">Your reason: {reason}</p>}
+      </div>
+    </Step>
+  );
+}
+
+/** A decision has no event and never changes, so it is fetched once the request has stopped waiting. */
+function useRecord(id: string, waiting: boolean) {
+  const { session } = useWorkspace();
+  const find = (all?: Approval[]) => all?.find((each) => each.id === id);
+  return useQuery({
+    queryKey: ["approvals", session],
+    queryFn: () => answer(api.GET("/api/sessions/{session_id}/approvals", inSession(session))),
+    select: find,
+    enabled: ({ state }) => !waiting && !find(state.data)?.decision,
+    refetchInterval: RETRY_MS,
+  }).data;
+}
