@@ -81,16 +81,24 @@ def test_a_private_session_asks_and_activity_shows_what_came_of_it(app, model, w
     app.click("All")
     expect(entries(app, "Activity")).to_have_count(50)
 
-    wait = "until [ -e attachments/go ]; do sleep 0.05; done; curl https://late.test/"
+    both = "curl https://late.test/a & curl https://late.test/b; wait"
+    wait = f"until [ -e attachments/go ]; do sleep 0.05; done; {both}"
     model.script(call("bash", command=wait, background=True), say("Started."))
     app.send("Check later")
     expect(app.rows("ending")).to_have_count(2)
     session.attach("go", b"")
     expect(entries(app, "Activity").first).to_contain_text("late.test")
-    expect(card).to_contain_text("late.test")
+    expect(card).to_contain_text("1 of 2")
+    first = card.locator("pre").text_content()
+    app.click("Next request")
+    expect(card.locator("pre")).not_to_have_text(first)
     app.check_accessibility()
+    app.page.set_viewport_size(PHONE)  # Output now covers the card
+    expect(app.role("button", "Review")).to_be_visible()
+    app.check_accessibility()
+    app.click("Review")
     app.click("Allow the public web for this session")
-    eventually(lambda: "https://late.test/" in web.urls)
+    eventually(lambda: {"https://late.test/a", "https://late.test/b"} <= set(web.urls))
     expect(card).to_have_count(0)
 
 
@@ -105,16 +113,18 @@ def test_modes_are_chosen_and_changed_and_the_web_tools_show(app, model, web):
     choose(app, "Network", "Off")
     expect(app.text("Research on the web")).to_have_count(0)
     choose(app, "Permissions", "Ask")
-    model.script(call("bash", command="echo ran"))
+    model.script(call("bash", command="echo ran\n" * 40))
     app.send("Run it")
     expect(app.role("button", "Allow all commands for this session")).to_be_visible()
     session = Session(app.api, app.page.url.rpartition("/")[2])
     assert session.detail()["network"] == "off"
     expect(app.sidebar.get_by_role("img", name="Needs approval")).to_be_visible()
     expect(app.text("Waiting for your approval")).to_be_visible()
+    expect(app.text("Scroll for the rest")).to_be_visible()
     app.check_accessibility()
     app.page.keyboard.press("Escape")
     expect(app.rows("approval")).to_contain_text("No longer needed")
+    expect(app.rows("call")).to_contain_text("Tried to run")
     expect(app.role("region", "Approval needed")).to_have_count(0)
 
     choose(app, "Network", "Guarded")

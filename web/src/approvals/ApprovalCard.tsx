@@ -26,7 +26,7 @@ export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
         {approval && `Approval needed: ${approval.title}`}
       </p>
       {approval && (
-        <ApprovalCard key={approval.id} approval={approval}>
+        <ApprovalCard approval={approval}>
           {approvals.length > 1 && (
             <div className="-my-1 -mr-2 flex shrink-0 items-center text-xs text-muted tabular-nums">
               <IconButton label="Previous request" onClick={() => turn(-1)}>
@@ -46,7 +46,8 @@ export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
 
 function ApprovalCard({ approval, children }: { approval: Approval; children: ReactNode }) {
   const { id, session_id, title, why, detail, scope, choices } = approval;
-  const [rejecting, setRejecting] = useState(false);
+  const [rejected, setRejected] = useState<string>();
+  const rejecting = rejected === id;
   const decide = useMutation({
     mutationFn: (body: Schemas["Answer"]) =>
       answer(api.POST("/api/approvals/{approval_id}", { params: { path: { approval_id: id } }, body })),
@@ -78,7 +79,7 @@ function ApprovalCard({ approval, children }: { approval: Approval; children: Re
         </div>
         {children}
       </div>
-      <Detail text={detail} />
+      <Detail key={`detail ${id}`} text={detail} />
       {rejecting ? (
         <Form
           className="flex-row! flex-wrap gap-2!"
@@ -86,7 +87,7 @@ function ApprovalCard({ approval, children }: { approval: Approval; children: Re
           onKeyDown={(event) => {
             if (event.key !== "Escape") return;
             event.preventDefault(); // this Esc leaves the form, and does not stop the turn
-            setRejecting(false);
+            setRejected(undefined);
           }}
         >
           <input
@@ -101,16 +102,16 @@ function ApprovalCard({ approval, children }: { approval: Approval; children: Re
           <Button type="submit" look="danger" busy={decide.isPending}>
             Reject
           </Button>
-          <Button look="quiet" onClick={() => setRejecting(false)}>
+          <Button look="quiet" onClick={() => setRejected(undefined)}>
             Back
           </Button>
         </Form>
       ) : (
-        <div className="flex flex-wrap gap-2">
+        <div key={id} className="flex flex-wrap gap-2">
           {allow("once", "Allow once")}
           {allow("session", `Allow ${describeScope(scope)} for this session`)}
           {allow("web", "Allow the public web for this session")}
-          <Button disabled={decide.isPending} className="max-sm:w-full" onClick={() => setRejecting(true)}>
+          <Button disabled={decide.isPending} className="max-sm:w-full" onClick={() => setRejected(id)}>
             Reject…
           </Button>
         </div>

@@ -3,6 +3,7 @@ import { lazy, Suspense, useMemo, useState } from "react";
 import { hasStatus } from "@/api/client";
 import type { SessionDetail } from "@/api/types";
 import { PendingApprovals } from "@/approvals/ApprovalCard";
+import { Reminder } from "@/approvals/Reminder";
 import { Queue } from "@/composer/Queue";
 import { SessionComposer } from "@/composer/SessionComposer";
 import { send, useOutgoing } from "@/composer/sending";
@@ -115,6 +116,7 @@ function OpenSession({ session, loaded, connected }: Props) {
             <Suspense>
               <OutputPanel output={output} place={output.place} working={working} resizable={roomForBoth} />
             </Suspense>
+            {covered && <Reminder approvals={approvals} onReview={() => output.go(null)} />}
           </section>
         )}
         {subagent && <SubagentSheet view={view} id={subagent} onClose={() => setSubagent(undefined)} />}

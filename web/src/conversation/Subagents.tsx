@@ -1,4 +1,5 @@
 import { Bot, CircleAlert, CircleCheck, CircleSlash, X } from "lucide-react";
+import { Reminder } from "@/approvals/Reminder";
 import { Button, IconButton } from "@/ui/Button";
 import { Overlay } from "@/ui/Dialog";
 import { Menu, MenuItem, MenuLabel } from "@/ui/Menu";
@@ -42,6 +43,7 @@ export function SubagentMenu({ subagents }: { subagents: Subagent[] }) {
 
 export function SubagentSheet({ view, id, onClose }: { view: View; id: string; onClose: () => void }) {
   const subagent = view.subagents.find((each) => each.id === id);
+  const { approvals } = useConversation();
   const thread = view.threads[id];
   const title = subagent?.title ?? "Subagent";
   return (
@@ -59,6 +61,7 @@ export function SubagentSheet({ view, id, onClose }: { view: View; id: string; o
       ) : (
         <Empty icon={Bot} title="This subagent has not started" />
       )}
+      <Reminder approvals={approvals} onReview={onClose} />
       <p className="border-t px-4 py-2.5 text-xs text-faint">Your messages go to the main session.</p>
     </Overlay>
   );

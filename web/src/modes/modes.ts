@@ -9,7 +9,7 @@ export type Mode = { name: string; meaning: string; icon: LucideIcon };
 
 export const PERMISSION_MODES: Record<PermissionMode, Mode> = {
   ask: { name: "Ask", meaning: "Asks before each command and each change to a file", icon: Hand },
-  auto: { name: "Auto", meaning: "Works freely in the sandbox; asks where the network must", icon: Zap },
+  auto: { name: "Auto", meaning: "Free inside the sandbox; may ask before data leaves it", icon: Zap },
   unattended: { name: "Unattended", meaning: "Never waits: what would need approval is denied", icon: Moon },
 };
 

@@ -41,7 +41,8 @@ export function Audit() {
       setFields({ ...fields, [name]: target.value }),
   });
   const byline = ({ user_id, session_id }: Entry) => (
-    <span className="block">
+    <>
+      {" · "}
       {user_id ? (users.find(({ id }) => id === user_id)?.email ?? user_id) : "The server’s terminal"}
       {session_id && (
         <>
@@ -49,14 +50,14 @@ export function Audit() {
           <button
             type="button"
             title="Show only this session"
-            className="underline decoration-edge underline-offset-2 hover:text-ink"
+            className="whitespace-nowrap underline decoration-edge underline-offset-2 hover:text-ink"
             onClick={() => setFields({ ...fields, session_id })}
           >
             session {session_id}
           </button>
         </>
       )}
-    </span>
+    </>
   );
   return (
     <Section

@@ -14,7 +14,7 @@ type Props = { row: CallRow };
 const TOOLS: Record<string, Tool> = {
   bash: {
     icon: SquareTerminal,
-    verbs: ["Running", "Ran", "Ran"],
+    verbs: ["Running", "Ran", "Tried to run"],
     subject: "command",
     code: true,
     startsOpen: (row) => !!row.output,
