@@ -63,6 +63,7 @@ def test_what_is_not_a_rule_is_refused(text):
         ("a.test/docs", "GET a.test/docs/@scope%2Fname", True, True),
         ("a.test/docs", "GET a.test/docs-private", False, False),
         ("a.test/docs", "GET a.test//DOCS;x/a", False, True),
+        ("a.test/docs", "GET a.test/;%2fx/docs", False, True),
         ("a.test/docs", "GET a.test/docs%20", False, True),
         ("a.test/docs", "GET a.test/docs/..;/x", False, True),
         ("a.test/docs", "GET a.test/docs/..%00/x", False, True),

@@ -16,6 +16,7 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 _NAME = re.compile(r"(?=.{1,253}\Z)([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
 _AUTHORITY = re.compile(r"(\[[^\]]*\]|[^:\[\]]*)(?::([0-9]{1,5}))?")
+_SLASH_IN_PARAMETER = re.compile(r";[^/;]*(%2f|%5c|%25|\\)", re.I)  # some servers drop it, some split at it
 _PRIVATE_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".corp", ".home", ".arpa", ".localdomain")
 _NAT64, _GLOBAL_V6 = ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("2000::/3")
 # Protocol assignments, 6to4 and its relays, and Azure's host agent, which `is_global` lets through.
@@ -119,8 +120,10 @@ def normal_target(target: str) -> str:
 
 
 def loosest_reading(path: str) -> str | None:
-    """The path as the most forgiving server would take it; None if it might climb somewhere else."""
+    """The path as the most forgiving server would take it; None if it could lead to two places."""
     for _ in range(3):
+        if _SLASH_IN_PARAMETER.search(path):
+            return None
         path = unquote(path)
     segments = [re.split(r"[;?#\x00]", each)[0].strip() for each in re.split(r"[/\\]", path)]
     if ".." in segments or unquote(path) != path:
