@@ -53,7 +53,9 @@ def make_credential(
     pair = base64.b64encode(f"{username}:{secret}".encode()).decode()
     value = {"bearer": f"Bearer {secret}", "basic": f"Basic {pair}", "header": secret}[kind]
     name = header if kind == "header" else "Authorization"
-    masked = spellings_of(secret or username) | spellings_of(pair.rstrip("="))  # a token can be the user name
+    masked = spellings_of(secret or username)  # a token can be the user name
+    if kind == "basic":
+        masked |= spellings_of(pair.rstrip("="))
     return Credential(rule, name.encode(), value.encode(), masked, private_data)
 
 

@@ -44,12 +44,13 @@ class Mask:
         return self._held_masked
 
     def _starred(self, plain: bytes, masked: bytes) -> bytes:
-        result = bytearray(masked)
+        result = None  # most chunks hold no secret, and are not copied
         for spelling in self._spellings:
             start = -1
             while (start := plain.find(spelling, start + 1)) >= 0:
+                result = result or bytearray(masked)
                 result[start : start + len(spelling)] = b"*" * len(spelling)
-        return bytes(result)
+        return bytes(result or masked)
 
 
 def _start_of_prefix(data: bytes, spelling: bytes) -> int:

@@ -106,7 +106,8 @@ class Peer:
         return event  # type: ignore[return-value]
 
     async def send(self, *events: h11.Event) -> None:
-        if data := b"".join(self.http.send(event) or b"" for event in events):
+        parts = (part for event in events for part in self.http.send_with_data_passthrough(event) or ())
+        if data := b"".join(parts):
             await self.stream.send(data)
 
     async def body(self) -> AsyncIterator[bytes]:

@@ -1,6 +1,7 @@
 """The host's end of the byte stream. Everything that arrives on it is untrusted."""
 
 import asyncio
+import socket
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -157,6 +158,8 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        if channel := transport.get_extra_info("socket"):  # by default not even one whole frame fits
+            channel.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, wire.WINDOW // 2)
 
     def data_received(self, data: bytes) -> None:
         before = self.multiplexer.frames_seen
