@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from quor.gateway import registries
 from quor.sandbox import Sandbox
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
@@ -13,6 +14,8 @@ from tests.jobs import Job
 from tests.serving import Server
 
 _OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
+_PACKAGE_SETTINGS = re.compile(r"PIP_|npm_config_|HOME$", re.IGNORECASE)
+_ASK, _ANSWERS = registries._ask, {}
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +25,19 @@ def quor_home(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("QUOR_HOME", str(tmp_path / "quor-home"))
     return tmp_path / "quor-home"
+
+
+@pytest.fixture(autouse=True)
+def remembered_registries(monkeypatch):
+    """Asking pip and npm takes a second, so tests with the same settings share the real answers."""
+
+    def ask(*command):
+        key = (command, *sorted(item for item in os.environ.items() if _PACKAGE_SETTINGS.match(item[0])))
+        if key not in _ANSWERS:
+            _ANSWERS[key] = _ASK(*command)
+        return _ANSWERS[key]
+
+    monkeypatch.setattr(registries, "_ask", ask)
 
 
 @pytest.fixture
