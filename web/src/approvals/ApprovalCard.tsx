@@ -28,7 +28,7 @@ export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
       {approval && (
         <ApprovalCard approval={approval}>
           {approvals.length > 1 && (
-            <div className="-my-1 -mr-2 flex shrink-0 items-center text-xs text-muted tabular-nums">
+            <div className="-my-1 -mr-2 flex shrink-0 items-center gap-1 text-xs text-muted tabular-nums">
               <IconButton label="Previous request" onClick={() => turn(-1)}>
                 <ChevronLeft />
               </IconButton>
