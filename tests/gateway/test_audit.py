@@ -28,7 +28,11 @@ def test_activity_shows_what_was_reached_and_blocked_and_admins_filter_and_expor
         return admin.ok("GET", "/admin/audit", params=wanted)
 
     assert [each["path"] for each in found(outcome="blocked", destination="NEWS")] == ["/secret"]
-    assert [each["user_id"] for each in found(kind="admin")] == [admin.user.id]
+    (change,) = found(kind="admin")
+    assert (change["user_id"], change["rule"]) == (
+        admin.user.id,
+        "policy: deny: added -1.test; news.test/secret",
+    )
     first = found(limit=2)
     assert first + found(before=first[-1]["id"]) == found()
     assert found(since="2999-01-01T00:00:00Z") == []

@@ -55,7 +55,8 @@ def test_deleting_a_session_at_work_removes_its_rows_files_and_blobs_alone(api, 
     api.ok("DELETE", doomed.path)
     assert api.get(doomed.path).status_code == 404
     with closing(sqlite3.connect(quor_home / "quor.db")) as connection:
-        dump = "".join(connection.iterdump())
+        # The audit log is the one table that is meant to outlast a session.
+        dump = "".join(line for line in connection.iterdump() if not line.startswith('INSERT INTO "audit"'))
     assert (doomed.id in dump, workspace in dump, kept.id in dump) == (False, False, True)
     for folder in ("workspaces", "blobs"):
         assert [path.name for path in (quor_home / folder).iterdir()] == [kept.detail()["workspace_id"]]

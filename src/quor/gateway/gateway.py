@@ -19,7 +19,7 @@ from quor.gateway.authority import Authority, load_authority
 from quor.gateway.credentials import Credential, Credentials
 from quor.gateway.decision import Situation
 from quor.gateway.errors import GatewayError
-from quor.gateway.policy import Policy, narrower
+from quor.gateway.policy import Policy, describe_change, narrower
 from quor.gateway.proxy import serve_proxy
 from quor.gateway.registries import Registries, discover_registries
 from quor.gateway.rules import Rule
@@ -87,7 +87,7 @@ class Gateway:
         await self._database.write(store)
         for name, value in policy.model_dump().items():
             if value != before[name]:
-                self.note_change(user_id, f"policy: {name} set to {value}"[:2000])
+                self.note_change(user_id, f"policy: {describe_change(name, before[name], value)}"[:2000])
         await self.review_all()
 
     def note_change(self, user_id: str | None, what: str) -> None:

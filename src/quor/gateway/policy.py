@@ -64,3 +64,19 @@ class Policy(BaseModel):
             closed = (data_folder().resolve(), *map(Path, ("/proc", "/sys", "/dev", "/run", "/etc")))
             if path in (Path("/"), Path.home().resolve()) or any(map(path.is_relative_to, closed)):
                 raise GatewayError(f"{folder.path} holds Quor's or the machine's own secrets. Share another.")
+
+
+def describe_change(name: str, before: object, after: object) -> str:
+    """For the audit log, given one field of `Policy.model_dump()`."""
+    name = name.replace("_", " ")
+    if not (isinstance(before, list) and isinstance(after, list)):
+        return f"{name} changed from {before} to {after}".lower()
+
+    def only_in(first: list[object], second: list[object]) -> str:
+        items = (item for item in first if item not in second)
+        return "; ".join(
+            " at ".join(item.values()) if isinstance(item, dict) else str(item) for item in items
+        )
+
+    changes = (("added", only_in(after, before)), ("removed", only_in(before, after)))
+    return f"{name}: " + (", ".join(f"{verb} {items}" for verb, items in changes if items) or "reordered")
