@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { useDeferredValue, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { Virtuoso } from "react-virtuoso";
 import { IconButton } from "@/ui/Button";
 import { Live } from "./rows/Live";
@@ -21,7 +21,11 @@ export function Transcript({ label, thread, working }: Props) {
   const { rows } = thread;
   const { attach, following, keepUp, resume } = useFollowing();
   const [start] = useState(rows.length - 1);
-  const margin = useDeferredValue(700, 0); // what is in sight is drawn first
+  const [margin, setMargin] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(setMargin, 600, 700); // what is in sight is drawn first, and settles
+    return () => clearTimeout(timer);
+  }, []);
   const lastSaid = rows.findLast((row) => row.kind === "user")?.key;
   useEffect(() => {
     if (lastSaid === Number.POSITIVE_INFINITY) resume(); // the user has just sent a message
@@ -31,7 +35,8 @@ export function Transcript({ label, thread, working }: Props) {
       <Virtuoso
         role="region"
         aria-label={label}
-        className="overflow-x-hidden [scrollbar-gutter:stable_both-edges] *:inset-x-0"
+        // Left alone, the list stays hidden for a fifth of a second after it has reached its place.
+        className="[&_[data-testid=virtuoso-item-list]]:visible! overflow-x-hidden [scrollbar-gutter:stable_both-edges] *:inset-x-0"
         data={rows}
         context={{ thread, working }}
         components={PARTS}
