@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from quor.cli import quor
+from quor.cli.group import quor
 from quor.sandbox import format_size, parse_size
 from quor.settings import Settings
 

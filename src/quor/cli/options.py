@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import click
 
-from quor.cli import complain
 from quor.sandbox.limits import parse_size
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
@@ -46,9 +45,3 @@ def workspace_options(command: _Command) -> _Command:
     ):
         command = option(command)
     return command
-
-
-def report_skipped(skipped: list[str]) -> None:
-    if skipped:
-        names = ", ".join(map(ascii, skipped[:5])) + (" and more" if len(skipped) > 5 else "")
-        complain(f"Links, devices and .git folders are not copied out: {names}.")

@@ -11,8 +11,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from quor.cli import complain
-from quor.cli.options import report_skipped
+from quor.cli import complain, report_skipped
 from quor.cli.signals import run_until_signalled
 from quor.sandbox import (
     OUTPUTS,

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from quor.cli import complain
-from quor.cli.options import report_skipped, workspace_options
+from quor.cli import complain, report_skipped
+from quor.cli.options import workspace_options
 from quor.cli.questions import answer_approvals, answer_question
 from quor.cli.signals import run_until_signalled
 from quor.cli.transcript import JsonLines, Transcript, View

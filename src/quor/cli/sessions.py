@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from quor.cli.options import report_skipped
+from quor.cli import report_skipped
 from quor.cli.transcript import plain
 from quor.runtime import open_runtime
 from quor.sandbox import OUTPUTS, copy_out

@@ -86,12 +86,13 @@ class Link:
         self._tasks: dict[int, Task] = {}
 
     async def serve(self) -> None:
+        buffer = memoryview(bytearray(wire.MAX_PAYLOAD))  # a new one for each read would fragment the heap
         while True:
             await readable(0)
             try:
-                data = os.read(0, wire.WINDOW // 2)
+                data = buffer[: os.readv(0, [buffer])]
             except ConnectionError:
-                data = b""
+                data = buffer[:0]
             if not data:
                 os._exit(0)  # the kernel ends every other process in the sandbox with its first one
             for kind, number, payload in self._multiplexer.receive(data):

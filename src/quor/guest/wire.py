@@ -122,7 +122,7 @@ class Multiplexer:
     def close(self, stream: int, outcome: bytes = b"") -> bytes:
         return frame(CLOSE, stream, outcome) if self._streams.pop(stream, None) else b""
 
-    def receive(self, data: bytes) -> list[tuple[int, int, bytes]]:
+    def receive(self, data: bytes | memoryview) -> list[tuple[int, int, bytes]]:
         """The (kind, stream, payload) of each frame that `data` completes, checked against the rules."""
         buffer = self._buffer
         buffer += data

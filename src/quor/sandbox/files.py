@@ -4,8 +4,7 @@ import errno
 import stat
 from collections.abc import AsyncGenerator, AsyncIterable
 from contextlib import aclosing
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from quor.guest import wire
 from quor.sandbox.connection import Connection, Stream
@@ -20,8 +19,7 @@ Kind = Literal["file", "folder", "link", "other"]
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     path: str
     """Relative to the folder that was listed, with no empty, `.` or `..` part."""
     kind: Kind

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from quor.errors import QuorError
 
@@ -73,8 +73,7 @@ class Limits:
         }[limit]
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """One sample, measured from outside the sandbox."""
 
     cpu_time: float

@@ -6,9 +6,9 @@ import os
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from quor.guest import wire
 from quor.guest.places import PROVIDED, PROXY_PORT
@@ -28,8 +28,7 @@ _START_PATIENCE = 60
 _KILL_PATIENCE = 5
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     status: int
     """The exit status; 128 plus the signal's number if a signal ended the command."""
     stdout: bytes

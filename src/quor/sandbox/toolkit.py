@@ -6,7 +6,6 @@ Both are built once in the cache, in folders named after what went into them, an
 import fcntl
 import functools
 import os
-import shutil
 import subprocess
 import sys
 import zlib
@@ -90,6 +89,8 @@ def _guest_sources() -> list[Path]:
 
 def _build_once(folder: Path, build: Callable[[Path], None]) -> None:
     """Other processes wait for the first, and a build that was killed is never mistaken for a whole one."""
+    import shutil
+
     folder.parent.mkdir(parents=True, exist_ok=True)
     with open(folder.parent / "build.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -117,6 +118,8 @@ def _build_guest(folder: Path) -> None:
 
 
 def _build_libraries(folder: Path) -> None:
+    import shutil
+
     from uv import find_uv_bin
 
     free = shutil.disk_usage(folder).free

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -45,8 +44,9 @@ def spawn(program: str, toolkit: Toolkit, storage: Storage | None, limits: Limit
 def find_program() -> str:
     if sys.platform != "linux":
         raise StartError("Sandboxes need Linux. On Windows use WSL2, and on macOS a Linux virtual machine.")
-    if program := shutil.which("bwrap"):
-        return program
+    for folder in os.get_exec_path():  # `shutil.which`, without its three compression libraries
+        if os.access(program := os.path.abspath(f"{folder}/bwrap"), os.X_OK):
+            return program
     raise StartError(diagnosis.MISSING)
 
 

@@ -7,8 +7,8 @@ first two; for the third, it runs with the right to override permissions on our 
 import asyncio
 import os
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from quor.sandbox.backends.identity import is_host_root, is_sandbox_user, new_user_id
 from quor.sandbox.errors import SandboxError, StartError
@@ -16,8 +16,7 @@ from quor.sandbox.errors import SandboxError, StartError
 _MARKER = "quor-storage"
 
 
-@dataclass(frozen=True)
-class Storage:
+class Storage(NamedTuple):
     folder: Path
     user: int
     """Who owns the contents on the host."""
