@@ -77,7 +77,8 @@ async def test_using_a_credential_marks_the_workspace_before_the_answer_is_read(
 
 async def test_an_echo_is_masked_wherever_it_is(rig, web):
     def a_byte_a_chunk(reader, writer):
-        writer.write(f"HTTP/1.1 200 {CANARY}\r\nTransfer-Encoding: chunked\r\n\r\n".encode())
+        head = f"HTTP/1.1 200 {CANARY}\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n"
+        writer.write(head.encode())
         writer.write("".join(f"1\r\n{each}\r\n" for each in CANARY).encode())
         writer.write(f"0\r\nTrailing: {CANARY}\r\n\r\n".encode())
 

@@ -1,4 +1,5 @@
 import random
+import shutil
 from contextlib import aclosing, closing
 
 import pytest
@@ -69,6 +70,15 @@ async def test_an_edit_that_keeps_the_size_and_the_date_is_noticed_and_the_rest_
     await workspace.checkpoint("s", 2)
     await lose(workspace, tmp_path)
     assert (await run(workspace, "cat f g"), read) == (b"two\nsame\n", ["./f"])
+
+
+async def test_a_tree_deleted_under_a_running_sandbox_comes_back(workspace, tmp_path):
+    await run(workspace, "echo kept > f")
+    await workspace.checkpoint("s", 1)
+    sandbox = await workspace.sandbox()
+    shutil.rmtree(tmp_path / "workspaces")
+    await sandbox.usage()
+    assert (sandbox.running, await run(workspace, "cat f")) == (False, b"kept\n")
 
 
 async def test_rebuildable_folders_and_pipes_are_left_out(workspace, tmp_path):

@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 
 from quor.sandbox.backends.instance import Instance
 from quor.sandbox.connection import Connection
-from quor.sandbox.errors import LimitExceeded, SandboxStopped
+from quor.sandbox.errors import LimitExceeded, SandboxError, SandboxStopped
 from quor.sandbox.limits import GB, Limit, Limits, Usage
 
 _FASTEST_GROWTH = 2 * GB  # bytes a second; samples come more often as memory or disk nears its limit
+_UNMEASURED = "The sandbox was stopped because it could not be measured."
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
 
 
@@ -34,8 +35,12 @@ class Watchdog:
     async def check(self, *, thorough: bool = False) -> Usage:
         if self._connection.failure:
             return self._usage
-        with suppress(ProcessLookupError):  # the guest has just died; `supervise` deals with that
+        try:
             self._usage = await self._instance.sample(thorough)
+        except ProcessLookupError:
+            pass  # the guest has just died; `supervise` deals with that
+        except (OSError, SandboxError):  # its storage has been deleted, for one
+            self._connection.fail(SandboxStopped(_UNMEASURED))
         if self._connection.failure:  # it may have been cleared away while its storage was being walked
             return self._usage
         self._report(self._instance.limits_reached())
@@ -55,7 +60,7 @@ class Watchdog:
                 await self.check()
             self._report(self._instance.limits_reached())
         finally:
-            self._connection.fail(SandboxStopped("The sandbox was stopped because it could not be measured."))
+            self._connection.fail(SandboxStopped(_UNMEASURED))
             await self._instance.stop()
 
     def _pause(self) -> float:
