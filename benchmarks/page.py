@@ -1,8 +1,8 @@
 """Opening and scrolling a session of 5,000 events in Chromium: python -m benchmarks.page
 
-The events come from real turns, with commands, edits, tables and code. Opening is timed from the start of
-a page load with an empty cache to the frame in which the session's last line is on screen. The server and
-the browser, which draws without a GPU, share the machine's cores.
+The events come from real turns, with commands, edits, tables and code. Opening is timed to the frame in
+which the session's last line is on screen: from a first click in the sidebar, and from the start of a page
+load with an empty cache. The server and the browser, which draws without a GPU, share the machine's cores.
 """
 
 import itertools
@@ -35,6 +35,7 @@ window.opened = new Promise(resolve => {{
     look();
 }});
 """
+CLICK = "link => { const now = performance.now(); link.click(); return now; }"
 SCROLL = """async (list, [frames, pixels]) => {
     list.dispatchEvent(new WheelEvent("wheel", {deltaY: -pixels}));
     const times = [];
@@ -75,10 +76,17 @@ def main() -> None:
         os.environ.update(model.env, QUOR_HOME=home)
         session = server.start().user().session()
         fill(session, model)
-        openings, frames = [], []
+        openings, clicks, frames = [], [], []
         with sync_playwright() as playwright:
             browser = launch(playwright)
             for run in range(RUNS):
+                with browser.new_context(viewport=DESKTOP) as context:
+                    log_in(context, server, session.client)
+                    page = context.new_page()
+                    page.add_init_script(WATCH_OPENING)
+                    page.goto(server.url)
+                    clicked = page.locator(f'a[href="{session.path}"]').evaluate(CLICK)
+                    clicks.append(page.evaluate("opened") - clicked)
                 with browser.new_context(viewport=DESKTOP) as context:
                     log_in(context, server, session.client)
                     page = context.new_page()
@@ -89,6 +97,7 @@ def main() -> None:
                         times = page.get_by_label("Conversation").evaluate(SCROLL, [FRAMES, PIXELS])
                         frames = sorted(later - earlier for earlier, later in itertools.pairwise(times))
                         rows = page.locator("[data-row]").count()
+    print(f"From a click: {statistics.median(clicks):.0f} ms at the median, {max(clicks):.0f} ms at worst")
     print(
         f"Opening {len(session.events):,} events: {statistics.median(openings):.0f} ms at the median "
         f"of {RUNS}, {max(openings):.0f} ms at worst (target 1,000)"
