@@ -7,7 +7,8 @@ from contextlib import AsyncExitStack
 import pytest
 
 from quor.gateway import registries
-from quor.sandbox import Sandbox
+from quor.sandbox import Sandbox, View
+from quor.skills import BUILT_IN
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
 from tests.jobs import Job
@@ -43,6 +44,13 @@ def remembered_registries(monkeypatch):
 @pytest.fixture
 async def sandbox():
     async with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+async def skilled():
+    """A sandbox with the built-in Skills."""
+    async with Sandbox(view=View(skills=BUILT_IN)) as sandbox:
         yield sandbox
 
 

@@ -4,5 +4,7 @@ WORKSPACE = "/workspace"
 HOME = "/home/quor"
 VENV = f"{HOME}/.venv"
 TOOLKIT = "/opt/toolkit"
+SKILLS = "/skills"
+LIBRARY = "/library"
 PROVIDED = "/run/quor"  # small files that the host writes after the start, such as certificates
 PROXY_PORT = 10800

@@ -24,3 +24,7 @@ class View(NamedTuple):
     folders: tuple[tuple[str, Path], ...] = ()
     """Each host folder is shown read-only, at /mnt and its name."""
     hidden_programs: tuple[str, ...] = ()
+    skills: Path | None = None
+    """Shown read-only at /skills."""
+    library: Path | None = None
+    """Shown read-only at /library."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import quor
 from quor.folders import cache_folder, data_folder
-from quor.guest.places import HOME, PROVIDED, TOOLKIT, WORKSPACE
+from quor.guest.places import HOME, LIBRARY, PROVIDED, SKILLS, TOOLKIT, WORKSPACE
 from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import GUEST, PYTHON, Toolkit
 
@@ -58,6 +58,7 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View) -> 
     shown = {"/usr": Path("/usr"), TOOLKIT: toolkit.folder, GUEST: toolkit.guest}
     if toolkit.python_prefix:
         shown[PYTHON] = toolkit.python_prefix
+    shown |= {inside: path for inside, path in ((SKILLS, view.skills), (LIBRARY, view.library)) if path}
     for folder in _SYSTEM:
         if os.path.islink(folder):
             arguments += ["--symlink", os.readlink(folder), folder]

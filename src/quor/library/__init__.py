@@ -1,0 +1,1 @@
+"""Each user's own files, which all their sessions can read."""

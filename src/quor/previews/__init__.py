@@ -1,0 +1,1 @@
+"""Web apps, live and shared."""
