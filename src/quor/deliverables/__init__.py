@@ -1,5 +1,22 @@
 """Opens finished work as its reader would. Whatever parses a file does so inside a sandbox."""
 
+from quor.deliverables.checks import Finding, Report, can_check, check_app, check_file
 from quor.deliverables.pages import Page, RenderError, can_render, render_page
+from quor.deliverables.sheets import Cell, Sheet, SheetError, is_workbook, read_sheet
 
-__all__ = ["Page", "RenderError", "can_render", "render_page"]
+__all__ = [
+    "Cell",
+    "Finding",
+    "Page",
+    "RenderError",
+    "Report",
+    "Sheet",
+    "SheetError",
+    "can_check",
+    "can_render",
+    "check_app",
+    "check_file",
+    "is_workbook",
+    "read_sheet",
+    "render_page",
+]
