@@ -1,11 +1,11 @@
 """An image, or one page of a document, as a picture of a size that models and browsers take."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from quor.guest.places import TOOLKIT
+from quor.deliverables.scripts import last_words, run_inside
 from quor.sandbox import Sandbox, SandboxError
 
 _KINDS = {
@@ -13,7 +13,6 @@ _KINDS = {
     ".pdf": "pdf",
     **dict.fromkeys((".docx", ".pptx", ".xlsx", ".doc", ".ppt", ".xls", ".odt", ".odp", ".ods"), "office"),
 }
-_SCRIPT = Path(__file__).with_name("inside") / "render_page.py"
 
 
 class RenderError(SandboxError):
@@ -36,10 +35,8 @@ def can_render(path: str) -> bool:
 
 async def render_page(sandbox: Sandbox, path: str, number: int) -> Page:
     kind = _KINDS[PurePosixPath(path).suffix.lower()]
-    command = [f"{TOOLKIT}/bin/python", "-I", "-c", _SCRIPT.read_text(), kind, path, str(number)]
-    result = await sandbox.run(command, timeout=120)
+    result = await run_inside(sandbox, "render_page", kind, path, str(number), timeout=120)
     try:
         return Page.model_validate_json(result.stdout)
     except ValidationError:
-        reason = result.problem or result.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
-        raise RenderError(f"{path} could not be shown: {reason}") from None
+        raise RenderError(f"{path} could not be shown: {last_words(result)}") from None

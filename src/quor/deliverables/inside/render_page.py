@@ -1,39 +1,17 @@
 """Runs inside a sandbox, with the toolkit: render_page.py KIND PATH PAGE prints one page as JSON."""
 
 import base64
-import fcntl
-import hashlib
 import io
 import json
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pypdfium2
 from PIL import Image, ImageOps
 
+from quor.deliverables.inside.office import OfficeError, as_pdf
+
 LONGEST_SIDE = 1400
-CACHE = Path.home() / ".quor/pages"
-
-
-def as_pdf(document: Path) -> Path:
-    """The last few conversions are kept, so that turning a page does not start LibreOffice again."""
-    with document.open("rb") as file:
-        folder = CACHE / hashlib.file_digest(file, "sha256").hexdigest()
-    if not shutil.which("soffice"):
-        sys.exit("LibreOffice is not installed on this machine. Python can still read what the file holds.")
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # a second LibreOffice would hand its job to the first, and exit
-        if not any(folder.glob("*.pdf")):
-            for old in sorted(filter(Path.is_dir, CACHE.iterdir()), key=lambda each: each.stat().st_mtime)[
-                :-4
-            ]:
-                shutil.rmtree(old)
-            command = ["soffice", "--headless", "--convert-to", "pdf", "--outdir", str(folder), str(document)]
-            subprocess.run(command, capture_output=True)
-    return next(folder.glob("*.pdf"), None) or sys.exit("LibreOffice could not open it; it may be damaged.")
 
 
 def main(kind: str, path: Path, number: int) -> None:
@@ -66,4 +44,7 @@ def main(kind: str, path: Path, number: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]).absolute(), int(sys.argv[3]))
+    try:
+        main(sys.argv[1], Path(sys.argv[2]).absolute(), int(sys.argv[3]))
+    except OfficeError as error:
+        sys.exit(str(error))
