@@ -11,7 +11,7 @@ import quor
 from quor.folders import cache_folder, data_folder
 from quor.guest.places import HOME, LIBRARY, PROVIDED, SKILLS, TOOLKIT, WORKSPACE
 from quor.sandbox.outfit import View
-from quor.sandbox.toolkit import GUEST, PYTHON, Toolkit
+from quor.sandbox.toolkit import GUEST, NODE_MODULES, PYTHON, Toolkit
 
 if TYPE_CHECKING:
     from quor.sandbox.backends.storage import Storage
@@ -83,6 +83,8 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View) -> 
         arguments += ["--size", str(disk), "--perms", "1777", "--tmpfs", folder]
     if storage:
         arguments += ["--bind", str(storage.workspace), WORKSPACE, "--bind", str(storage.home), HOME]
+    # Node and bundlers look for packages in every folder up to the root, so a project's own come first.
+    arguments += ["--symlink", NODE_MODULES, "/node_modules"]
     return [*arguments, "--symlink", "/tmp", "/var/tmp"]
 
 
@@ -90,9 +92,10 @@ def _programs(names: Sequence[str], toolkit: Toolkit) -> set[str]:
     """Where they really are, so that their other names stop working too."""
     folders = ("/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin")
     system = {os.path.realpath(f"{folder}/{name}") for name in names for folder in folders}
-    scripts = [toolkit.folder / "bin" / name for name in names]
+    ours = [(toolkit.folder / "bin" / name).resolve() for name in names]
+    root = toolkit.folder.resolve()
     return {path for path in system if path.startswith("/usr/") and os.path.isfile(path)} | {
-        f"{TOOLKIT}/bin/{script.name}" for script in scripts if script.is_file() and not script.is_symlink()
+        f"{TOOLKIT}/{path.relative_to(root)}" for path in ours if path.is_file() and path.is_relative_to(root)
     }
 
 
