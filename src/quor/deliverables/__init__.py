@@ -1,11 +1,13 @@
 """Opens finished work as its reader would. Whatever parses a file does so inside a sandbox."""
 
 from quor.deliverables.checks import Finding, Report, can_check, check_app, check_file
+from quor.deliverables.export import ExportError, export_docx
 from quor.deliverables.pages import Page, RenderError, can_render, render_page
 from quor.deliverables.sheets import Cell, Sheet, SheetError, is_workbook, read_sheet
 
 __all__ = [
     "Cell",
+    "ExportError",
     "Finding",
     "Page",
     "RenderError",
@@ -16,6 +18,7 @@ __all__ = [
     "can_render",
     "check_app",
     "check_file",
+    "export_docx",
     "is_workbook",
     "read_sheet",
     "render_page",
