@@ -15,11 +15,13 @@ def test_a_sound_machine_passes(quor, model, mirror):
     done = quor("doctor", "--json")
     assert done.returncode == 0, done.stdout
     found = checks(done)
-    for name in ("reading", "network", "processes", "limits", "toolkit", "git", "pandoc", "libreoffice"):
+    for name in ("reading", "network", "processes", "limits"):
         assert found[name]["status"] == "ok"
+    for name in ("toolkit", "node", "git", "pandoc", "libreoffice", "fonts"):
+        assert found[name]["status"] == "ok", found[name]
     assert [found[name]["status"] for name in ("certificates", "proxy", "pip")] == ["ok"] * 3
-    for name in ("node", "chromium"):  # these are often installed where no sandbox can see them
-        assert found[name]["status"] == "ok" or "snap" in found[name]["fix"] or "/usr" in found[name]["fix"]
+    chromium = found["chromium"]  # often installed where no sandbox can see it
+    assert chromium["status"] == "ok" or "snap" in chromium["fix"] or "/usr" in chromium["fix"]
     assert os.environ["QUOR_MODEL"] in found["model"]["detail"]
 
 
@@ -53,6 +55,22 @@ async def test_an_optional_program_warns_with_its_fix(sandbox, command, job, fix
     finding = await programs.try_out(sandbox, programs.Program("it", (command,), job, "", "package"))
     assert finding.status == "warning"
     assert fix in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("name", "stand_in", "detail"),
+    [
+        ("libreoffice", "echo pdf > Writer.pdf", "it lacks Calc Impress"),
+        ("fonts", "case $1 in Carlito | *1f4ca) ;; *) echo found ;; esac", "no font for Carlito, emoji"),
+    ],
+)
+async def test_the_missing_parts_of_a_program_are_named(sandbox, name, stand_in, detail):
+    program = next(each for each in programs.PROGRAMS if each.name == name)
+    path = f"~/.local/bin/{program.commands[0]}"
+    await sandbox.run(f"mkdir -p ~/.local/bin; cat > {path}; chmod +x {path}", stdin=stand_in.encode())
+    finding = await programs.try_out(sandbox, program)
+    assert finding.status == "warning"
+    assert finding.detail.endswith(detail)
 
 
 async def test_bad_settings_are_named(monkeypatch):

@@ -19,7 +19,29 @@ class Program:
     proves: str
     package: str | None = None
     """None for our own toolkit, which is the only one required."""
+    fix: str | None = None
+    """For a job that needs more than that one package."""
 
+
+# LibreOffice comes in parts, and exits with 0 when it lacks the one that a file needs.
+_OFFICE_JOB = """
+python -c "
+import docx, openpyxl, pptx
+docx.Document().save('Writer.docx')
+openpyxl.Workbook().save('Calc.xlsx')
+deck = pptx.Presentation()
+deck.slides.add_slide(deck.slide_layouts[0])
+deck.save('Impress.pptx')
+" && $PROGRAM --headless --convert-to pdf Writer.docx Calc.xlsx Impress.pptx || exit
+for part in Writer Calc Impress; do test -s $part.pdf || lacking+=" $part"; done
+test -z "$lacking" || { echo "it lacks$lacking"; exit 1; }
+"""
+_FONTS_JOB = """
+need() { test -n "$($PROGRAM "${2-$1}")" || lacking+=", $1"; }
+need Carlito; need Caladea; need "Liberation Sans"; need "DejaVu Sans"
+need emoji :charset=1f4ca; need CJK ":charset=4e2d 3042 d55c"
+test -z "$lacking" || { echo "no font for ${lacking#, }"; exit 1; }
+"""
 
 PROGRAMS = (
     Program(
@@ -36,7 +58,13 @@ PROGRAMS = (
         "commits",
         "git",
     ),
-    Program("node", ("node",), "test $($PROGRAM -p '6 * 7') = 42", "runs a script", "nodejs"),
+    Program(
+        "node",
+        ("node",),
+        "mkdir app && cd app && echo '<script type=module>import \"react\"</script>' > index.html && "
+        "npx --offline vite build && test -s dist/index.html",
+        "builds a web app",
+    ),
     Program(
         "chromium",
         ("chromium", "chromium-browser"),
@@ -48,11 +76,19 @@ PROGRAMS = (
     Program(
         "libreoffice",
         ("soffice",),
-        "echo Hello > note.txt && $PROGRAM --headless --convert-to pdf note.txt && test -s note.pdf",
-        "makes a PDF",
+        _OFFICE_JOB,
+        "makes PDFs of a document, a sheet and a deck",
         "libreoffice",
     ),
     Program("pandoc", ("pandoc",), "echo Hello | $PROGRAM -o note.docx", "makes a Word file", "pandoc"),
+    Program(
+        "fonts",
+        ("fc-list",),
+        _FONTS_JOB,
+        "cover Office's usual fonts, emoji, Chinese, Japanese and Korean",
+        "fontconfig",
+        "Install them with `scripts/setup programs` in Quor's folder.",
+    ),
 )
 
 
@@ -68,7 +104,7 @@ async def try_out(sandbox: Sandbox, program: Program) -> Finding:
     if program.package is None:
         fix = f"Delete {cache_folder()}/toolkit-*; it is built again at the next start."
         return Finding(program.name, "failed", problem, fix)
-    return Finding(program.name, "warning", problem, _fix(program, problem))
+    return Finding(program.name, "warning", problem, program.fix or _fix(program, problem))
 
 
 def _fix(program: Program, problem: str) -> str:
