@@ -13,6 +13,7 @@ _CONVERTER = "documents/scripts/make_docx.py"
 # Sent along, because /skills may be absent or hold a user's own Skills under these names.
 _SCRIPTS = (
     _CONVERTER,
+    "documents/scripts/docx_contents.py",
     "documents/scripts/docx_layout.py",
     "documents/scripts/docx_markdown.py",
     "documents/scripts/docx_styles.py",

@@ -6,6 +6,7 @@ from typing import Any
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.oxml.ns import qn
+from docx.shape import InlineShape
 from docx.shared import Emu, Inches, Pt
 from docx.table import Table
 from docx_styles import RULE, TABLE, TINT, by_name, edge, padding, shade, xml
@@ -15,14 +16,11 @@ NO_VALUE = {"", "-", "\u2013", "—", "n/a"}
 
 
 def finish(document: Any, *, own_footer: bool) -> None:
-    page, styles = document.sections[-1], by_name(document)
-    width = (page.page_width or Inches(8.5)) - (page.left_margin or 0) - (page.right_margin or 0)
-    height = (page.page_height or Inches(11)) - (page.top_margin or 0) - (page.bottom_margin or 0)
+    styles, (width, height) = by_name(document), text_area(document)
     for table in document.tables:
         set_table(table, width, styles)
-    for picture in document.inline_shapes:
-        scale = min(1, width / picture.width, 0.85 * height / picture.height)
-        picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
+    for picture in document.element.xpath("//wp:inline"):
+        fit_picture(picture, width, height)
     names = {style.style_id: name for name, style in styles.items()}
     blocks = [
         ("table" if isinstance(block, Table) else names.get(block._p.style, ""), block)
@@ -34,13 +32,28 @@ def finish(document: Any, *, own_footer: bool) -> None:
         if is_strip:
             set_key_figures(document, [block for _, block in group], width)
     if own_footer:
-        set_footer(page, document.core_properties.title, width, styles["footer"])
+        set_footer(document.sections[-1], document.core_properties.title, width, styles["footer"])
 
 
-def add_field(paragraph: Any, code: str, shown: str) -> Any:
+def text_area(document: Any) -> tuple[int, int]:
+    page = document.sections[-1]
+    width = (page.page_width or Inches(8.5)) - (page.left_margin or 0) - (page.right_margin or 0)
+    return width, (page.page_height or Inches(11)) - (page.top_margin or 0) - (page.bottom_margin or 0)
+
+
+def fit_picture(picture: Any, width: int, height: int) -> None:
+    if cells := picture.xpath("ancestor::w:tc"):
+        width = max(Pt(12), cells[-1].width - Pt(12))
+    shape = InlineShape(picture)
+    scale = min(1, width / (shape.width or 1), 0.85 * height / (shape.height or 1))
+    shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
+    for side in "TBLR":  # left unsaid, LibreOffice pushes the picture into the margin
+        picture.set(f"dist{side}", "0")
+
+
+def add_field(paragraph: Any, code: str, shown: str) -> None:
     field = xml(f'<w:fldSimple w:instr="{code}"><w:r><w:t>{shown}</w:t></w:r></w:fldSimple>')
     paragraph._p.append(field)
-    return field
 
 
 def number_captions(blocks: list[tuple[str, Any]]) -> None:
@@ -74,6 +87,8 @@ def space_out(blocks: list[tuple[str, Any]]) -> None:
                 following.paragraph_format.space_before = Pt(14)
         elif name == "compact" and next_name != "compact":
             block.paragraph_format.space_after = Pt(8)
+        if name == "first paragraph" and next_name == "figure":
+            block.paragraph_format.keep_with_next = True
         if next_name == "callout" and name not in ("callout", "table", "key label"):
             block.paragraph_format.space_after = Pt(12)
 

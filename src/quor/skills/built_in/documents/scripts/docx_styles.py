@@ -65,7 +65,7 @@ def looks(accent: str) -> dict[str, Look]:
         "Body Text": Look(after=7, line=1.1),
         "First Paragraph": Look(after=7, line=1.1),
         "Compact": Look(after=3, line=1.1),
-        "Title": Look(25, 0, 5, INK, True, True, 0.92),
+        "Title": Look(24, 0, 5, INK, True, True, 0.92),
         "Subtitle": Look(13, 0, 6, MUTED, keep_with_next=True),
         "Author": Look(10, 0, 0, MUTED),
         "Date": Look(10, 0, 0, MUTED),
@@ -75,7 +75,7 @@ def looks(accent: str) -> dict[str, Look]:
         "Block Text": Look(None, 4, 8, MUTED, line=1.1, box=bar, rest=inset),
         "Callout": Look(None, 8, 8, line=1.1, box=panel(accent), rest=inset),
         "Source Code": Look(9, 6, 10, box=panel(TINT), rest=inset),
-        "Figure": Look(None, 6, 6),
+        "Figure": Look(None, 10, 10),
         "Image Caption": Look(9.5, 0, 10, MUTED),
         "Table Caption": Look(10.5, 10, 4, bold=True, keep_with_next=True),
         "Source Note": Look(9, 5, 10, MUTED),
@@ -84,6 +84,9 @@ def looks(accent: str) -> dict[str, Look]:
         "Key Figure": Look(22, 0, 0, accent, True, True),
         "Key Label": Look(9.5, 0, 2, MUTED),
         "Footnote Text": Look(8.5, 0, 2, MUTED),
+        "TOC Heading": Look(12, 14, 4, INK, True, True),
+        "toc 1": Look(after=2),
+        "toc 2": Look(None, 0, 2, MUTED, rest='<w:ind w:left="240"/>'),
         "Footer": Look(8.5, colour=MUTED),
     }
 
@@ -152,6 +155,15 @@ def house(base: Path, paper: str) -> Any:
     page.header_distance = page.footer_distance = Inches(0.45)
     page.gutter = 0
     return document
+
+
+def leave_compatibility_mode(document: Any) -> None:
+    """Or Word lays it out as its 2007 edition did, with tables that hang into the margin."""
+    settings = document.settings.element
+    if settings.find(qn("w:compat")) is None:
+        mode = 'w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"'
+        later = ("w:docVars", "w:rsids", "m:mathPr", "w:themeFontLang", "w:clrSchemeMapping")
+        settings.insert_element_before(xml(f"<w:compat><w:compatSetting {mode}/></w:compat>"), *later)
 
 
 def from_template(path: Path) -> Any:

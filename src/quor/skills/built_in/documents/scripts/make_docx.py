@@ -10,10 +10,16 @@ import tempfile
 from pathlib import Path
 
 import docx
+import docx_contents
 import docx_layout
 import docx_styles
 import pypdfium2
 from docx_markdown import READER, Adapter
+
+# JPEG, the default, blurs the text in charts. Tags let a screen reader follow the document.
+SHARP_PDF = "pdf:writer_pdf_Export:" + json.dumps(
+    {name: {"type": "boolean", "value": "true"} for name in ("UseLosslessCompression", "UseTaggedPDF")}
+)
 
 
 def run(program: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
@@ -47,7 +53,8 @@ def convert(options: argparse.Namespace, scratch: Path) -> None:
     elif not options.lenient and (blank := re.search(r"(?<!`)\{\{\s*\w+\s*\}\}", text)):
         sys.exit(f"{blank[0]} has no value. Pass --values with the JSON file that your script saved.")
     adapter = Adapter(options.markdown.parent, scratch)
-    tree = adapter.adapt(json.loads(run("pandoc", "-f", READER, "-t", "json", stdin=text.encode())))
+    reader = f"{READER}-smart" if options.lenient else READER  # which would turn --force into a dash
+    tree = adapter.adapt(json.loads(run("pandoc", "-f", reader, "-t", "json", stdin=text.encode())))
     if adapter.problems and not options.lenient:
         sys.exit("\n".join(adapter.problems))
 
@@ -62,16 +69,25 @@ def convert(options: argparse.Namespace, scratch: Path) -> None:
 
     document = docx.Document(draft)
     docx_layout.finish(document, own_footer=not options.template)
+    docx_styles.leave_compatibility_mode(document)
+    if options.contents:
+        numbers = docx_contents.add_contents(document, options.contents)
+        document.save(draft)
+        docx_contents.number_contents(numbers, as_pdf(draft, scratch))
     options.output.parent.mkdir(parents=True, exist_ok=True)
     document.save(options.output)
 
 
-def print_to_pdf(document: Path, target: Path, scratch: Path) -> None:
+def as_pdf(document: Path, scratch: Path) -> Path:
     # With a shared profile, a second LibreOffice would hand its job to the first and exit.
     profile = f"-env:UserInstallation={(scratch / 'profile').as_uri()}"
-    run("soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", scratch, document.absolute())
+    run("soffice", profile, "--headless", "--convert-to", SHARP_PDF, "--outdir", scratch, document.absolute())
+    return scratch / f"{document.stem}.pdf"
+
+
+def print_to_pdf(document: Path, target: Path, scratch: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(scratch / f"{document.stem}.pdf", target)
+    shutil.copyfile(as_pdf(document, scratch), target)
     pages = pypdfium2.PdfDocument(target)
     print(f"Wrote {target}: {len(pages)} page{'s' * (len(pages) > 1)}.")
     last = pages[len(pages) - 1]
@@ -86,8 +102,11 @@ def main() -> None:
     parser.add_argument("--pdf", type=Path, help="write a PDF there too, and count its pages")
     parser.add_argument("--values", type=Path, help="a JSON object with the text for each {{name}}")
     parser.add_argument("--template", type=Path, help="a .docx or .dotx whose styles and page to follow")
+    parser.add_argument("--contents", metavar="HEADING", help="add a table of contents under this heading")
     parser.add_argument("--paper", choices=docx_styles.PAPER, default="letter", type=str.lower)
-    parser.add_argument("--lenient", action="store_true", help="name an unusable image in the text and go on")
+    parser.add_argument(
+        "--lenient", action="store_true", help="for any Markdown: keep its punctuation, and skip bad images"
+    )
     options = parser.parse_args()
     if options.output.suffix != ".docx":
         sys.exit(f"{options.output} must end in .docx. For a PDF, add --pdf with its path.")

@@ -23,7 +23,7 @@ MEASURE = """source => {
     }
     const frame = svg.getBoundingClientRect();
     const texts = [...svg.querySelectorAll("text")].map(text => {
-        const at = text.getBoundingClientRect(), slack = at.height / 5;  // a line's box is taller than its ink
+        const at = text.getBoundingClientRect(), slack = at.height / 5;  // the box is taller than the ink
         const [left, top] = [at.left - frame.left, at.top - frame.top];
         return [text.textContent.trim(), left, top + slack, left + at.width, top + at.height - slack];
     });
