@@ -9,6 +9,10 @@ class NotFound(QuorError):
     """It does not exist, or the caller may not know that it does."""
 
 
+class Forbidden(QuorError):
+    """The caller may know of it, and may not do this to it."""
+
+
 class Conflict(QuorError):
     """It cannot be done in the state that things are in."""
 

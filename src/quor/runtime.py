@@ -5,23 +5,37 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from quor.accounts import Tokens, Users
+from quor.accounts import Groups, Tokens, Users
 from quor.agent import Budget
 from quor.agent.tools import SearchService
 from quor.catalogue import Catalogue
 from quor.events import EventLog
 from quor.folders import data_folder
 from quor.gateway import Gateway, open_gateway
-from quor.sessions import Attachments, Leases, Queue, Sessions, UploadLimits, Worker
+from quor.library import Library, LibraryLimits
+from quor.previews import AppServers, Passes, Shares
+from quor.sessions import (
+    Attachments,
+    Equipment,
+    Leases,
+    Queue,
+    Review,
+    Sessions,
+    Shelves,
+    UploadLimits,
+    Worker,
+)
 from quor.settings import Settings
+from quor.skills import Skills
 from quor.store import open_store
-from quor.workspaces import Workspaces
+from quor.workspaces import Scratch, Workspaces, open_scratch
 
 
 @dataclass(frozen=True)
 class Runtime:
     settings: Settings
     users: Users
+    groups: Groups
     tokens: Tokens
     catalogue: Catalogue
     gateway: Gateway
@@ -30,6 +44,12 @@ class Runtime:
     queue: Queue
     attachments: Attachments
     worker: Worker
+    scratch: Scratch
+    skills: Skills
+    library: Library
+    app_servers: AppServers
+    passes: Passes
+    shares: Shares
 
 
 @asynccontextmanager
@@ -52,17 +72,30 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         stack.callback(leases.close)
         catalogue = Catalogue(database, vault, settings)
         stack.push_async_callback(catalogue.close)
-        workspaces = Workspaces(database, home, settings.sandbox_limits())
+        scratch = await stack.enter_async_context(open_scratch(home / "scratch"))
+        workspaces = Workspaces(database, home, scratch, settings.sandbox_limits())
         stack.push_async_callback(workspaces.close)
-        budget = Budget(settings.max_steps, settings.max_tokens, settings.max_cost)
-        worker = Worker(database, log, leases, workspaces, catalogue, gateway, budget, _search(settings))
+        users, app_servers = Users(database), AppServers()
+        skills = Skills(database, home / "blobs/skills", scratch)
+        room = LibraryLimits(settings.library_size, settings.library_count, settings.library_total)
+        library = Library(database, home / "blobs/library", scratch, room)
+        equipment = Equipment(
+            catalogue=catalogue,
+            budget=Budget(settings.max_steps, settings.max_tokens, settings.max_cost),
+            shelves=Shelves(users, skills, library),
+            review=Review(app_servers, settings.max_repairs),
+            search=_search(settings),
+            image_model=settings.image_model,
+        )
+        worker = Worker(database, log, leases, workspaces, gateway, equipment)
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
         yield Runtime(
             settings=settings,
-            users=Users(database),
+            users=users,
+            groups=Groups(database),
             tokens=Tokens(database),
             catalogue=catalogue,
             gateway=gateway,
@@ -71,6 +104,12 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             queue=Queue(database),
             attachments=Attachments(database, uploads),
             worker=worker,
+            scratch=scratch,
+            skills=skills,
+            library=library,
+            app_servers=app_servers,
+            passes=Passes(database),
+            shares=Shares(database, workspaces, gateway, app_servers),
         )
 
 

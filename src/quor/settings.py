@@ -15,6 +15,7 @@ from pydantic import (
 
 from quor.errors import QuorError
 from quor.models import ModelSettings
+from quor.previews.origins import as_preview_domain
 from quor.sandbox import Limits, parse_size
 
 Size = Annotated[int, BeforeValidator(lambda value: parse_size(str(value))), Field(gt=0)]
@@ -55,6 +56,11 @@ class Settings(ModelSettings):
     attachment_size: Size = Field(default=50 * MB, description="The largest file that can be uploaded.")
     attachment_count: int = Field(default=20, ge=0, description="Uploads in one session.")
     attachment_total: Size = Field(default=200 * MB, description="All the uploads of one session together.")
+    library_size: Size = Field(default=500 * MB, description="The largest file in a Library.")
+    library_count: int = Field(default=100, gt=0, description="Files in one upload to it, a ZIP's included.")
+    library_total: Size = Field(default=10 * 1024 * MB, description="All of one user's Library.")
+    max_repairs: int = Field(default=2, ge=0, description="How often a turn is sent back to mend its files.")
+    image_model: str | None = Field(default=None, description="For pictures, as in openai:gpt-image-1.")
     approval_seconds: float = Field(
         default=60, ge=0, description="How long a connection from a sandbox waits for the user's approval."
     )
@@ -75,6 +81,19 @@ class Settings(ModelSettings):
     allowed_hosts: str = Field(
         default="", description="Other host names that the server answers to, with commas between."
     )
+
+    preview_domain: str | None = Field(
+        default=None,
+        description="Web apps are served at NAME.DOMAIN, over HTTPS. Without it, NAME.localhost.",
+    )
+
+    @field_validator("preview_domain")
+    @classmethod
+    def _check_preview_domain(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if not text:
+            return None
+        url, others = info.data.get("public_url"), info.data.get("allowed_hosts", "")
+        return as_preview_domain(text, [(url and url.host) or "", *others.split(",")])
 
     @field_validator("search_url")
     @classmethod

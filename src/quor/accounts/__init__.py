@@ -1,5 +1,6 @@
 """Who may use a deployment, and how they prove it."""
 
+from quor.accounts.groups import Group, GroupName, Groups, groups_of
 from quor.accounts.throttle import Throttle, Throttled
 from quor.accounts.tokens import LOGIN_LIFE, Token, Tokens
 from quor.accounts.users import Email, Password, Role, User, Users, WrongPassword
@@ -7,6 +8,9 @@ from quor.accounts.users import Email, Password, Role, User, Users, WrongPasswor
 __all__ = [
     "LOGIN_LIFE",
     "Email",
+    "Group",
+    "GroupName",
+    "Groups",
     "Password",
     "Role",
     "Throttle",
@@ -16,4 +20,5 @@ __all__ = [
     "User",
     "Users",
     "WrongPassword",
+    "groups_of",
 ]

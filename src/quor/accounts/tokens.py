@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, or_
+from sqlalchemy import ColumnElement, Connection, or_, select
 
 from quor.accounts.tables import tokens, users
 from quor.accounts.users import User
@@ -30,7 +30,7 @@ class Tokens:
         """Returns the secret too, which cannot be had again."""
         token, secret = Token(id=new_id(), name=name, created_at=now()), f"quor_{secrets.token_urlsafe(32)}"
         expiry = now() + LOGIN_LIFE if kind == "login" else None
-        row = {**token.model_dump(), "user_id": user_id, "kind": kind, "digest": _digest(secret)}
+        row = {**token.model_dump(), "user_id": user_id, "kind": kind, "digest": digest_of(secret)}
 
         def insert(connection: Connection) -> None:
             connection.execute(
@@ -42,9 +42,16 @@ class Tokens:
         return token, secret
 
     async def holder(self, secret: str) -> User | None:
-        valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > now())
-        query = users.select().join(tokens).where(tokens.c.digest == _digest(secret), valid)
-        return next((User(**row) for row in await self._database.rows(query)), None)
+        return await self._holder(tokens.c.digest == digest_of(secret))
+
+    async def id_of(self, secret: str) -> str:
+        """For what should end when the token does."""
+        return str(
+            await self._database.value(select(tokens.c.id).where(tokens.c.digest == digest_of(secret)))
+        )
+
+    async def holder_of(self, token_id: str) -> User | None:
+        return await self._holder(tokens.c.id == token_id)
 
     async def api_tokens(self, user_id: str) -> list[Token]:
         query = tokens.select().where(tokens.c.user_id == user_id, tokens.c.kind == "api")
@@ -58,9 +65,14 @@ class Tokens:
 
     async def log_out(self, secret: str) -> None:
         await self._database.execute(
-            tokens.delete().where(tokens.c.digest == _digest(secret), tokens.c.kind == "login")
+            tokens.delete().where(tokens.c.digest == digest_of(secret), tokens.c.kind == "login")
         )
 
+    async def _holder(self, which: ColumnElement[bool]) -> User | None:
+        valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > now())
+        query = users.select().join(tokens).where(which, valid)
+        return next((User(**row) for row in await self._database.rows(query)), None)
 
-def _digest(secret: str) -> str:
+
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -90,6 +90,11 @@ class Users:
     async def all(self) -> list[User]:
         return [User(**row) for row in await self._database.rows(users.select().order_by(users.c.email))]
 
+    async def behind(self, owner_id: str | None) -> User | None:
+        """Whose Skills and files a session has. For one from the server's terminal, the operator's."""
+        query = users.select().where(users.c.id == owner_id if owner_id else users.c.operator)
+        return next((User(**row) for row in await self._database.rows(query)), None)
+
     async def with_email(self, email: str) -> User:
         for row in await self._database.rows(users.select().where(users.c.email == email)):
             return User(**row)

@@ -101,6 +101,7 @@ async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> No
             text=outcome.text,
             status="error" if outcome.failed else "ok",
             limit=outcome.limit,
+            sources=list(outcome.sources),
             image_type=outcome.image.media_type if outcome.image else None,
             payload=outcome.image.data if outcome.image else None,
         )

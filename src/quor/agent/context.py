@@ -32,6 +32,8 @@ class Agent:
     tools: Sequence[type[Tool]]
     surroundings: str = ""
     """What the model is told about the network and the shared folders."""
+    resources: str = ""
+    """And about its Skills and the user's Library."""
     id: str | None = None
     """None for the main agent."""
     subagent_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_PARALLEL_SUBAGENTS))

@@ -19,6 +19,7 @@ from pydantic_ai.messages import (
 )
 
 from quor.events import (
+    ArtifactsChecked,
     AssistantMessage,
     Compacted,
     Event,
@@ -53,6 +54,7 @@ class Step:
     reply: AssistantMessage
     calls: list[RequestedCall] = field(default_factory=list)
     advised: bool = False
+    sent_back: bool = False
 
 
 class Conversation:
@@ -79,7 +81,7 @@ class Conversation:
     @property
     def answer(self) -> str | None:
         """The text that ends the agent's work, once it has given one."""
-        reply = self.steps[-1].reply if self.steps else None
+        reply = self.steps[-1].reply if self.steps and not self.steps[-1].sent_back else None
         return reply.text if reply and reply.text.strip() and not (reply.calls or reply.cut) else None
 
     def apply(self, event: Event) -> None:
@@ -106,6 +108,9 @@ class Conversation:
             case Notice():
                 self.steps[-1].advised = True
                 self._add(event.seq, _from_quor(event.text))
+            case ArtifactsChecked(repair=True):
+                self.steps[-1].advised = self.steps[-1].sent_back = True
+                self._add(event.seq, _from_quor(_repair_request(event)))
             case Compacted():
                 self._compact(event)
             case TurnFinished(status="interrupted", limit=None):
@@ -146,6 +151,15 @@ class Conversation:
 
 def _from_quor(text: str) -> ModelRequest:
     return ModelRequest([UserPromptPart(f"[Quor] {text}")])
+
+
+def _repair_request(event: ArtifactsChecked) -> str:
+    found = "\n".join(f"- {check.path}: {finding}" for check in event.checks for finding in check.findings)
+    return (
+        f"Your files were opened as their reader will open them, with these findings:\n{found[:12_000]}\n"
+        "Mend them, and then give your closing message again, whole. If one is as the user wants it, leave "
+        "it and say so: the user is shown whatever remains."
+    )
 
 
 def _results(calls: list[RequestedCall]) -> ModelRequest:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from quor.agent.conversation import Conversation, RequestedCall
-from quor.events import AssistantMessage, Compacted, Event, Spend, TurnFinished, UserMessage
+from quor.events import ArtifactsChecked, AssistantMessage, Compacted, Event, Spend, TurnFinished, UserMessage
 
 
 class History:
@@ -14,6 +14,10 @@ class History:
         """The message that began a turn which has not finished."""
         self.spend = Spend()
         """Of the latest turn, by all its agents together."""
+        self.checked: dict[str, str] = {}
+        """For each artifact, the digest of the version that was last checked."""
+        self.repairs = 0
+        """How often the latest turn's work has been sent back."""
         self.seq = 0
         for event in events:
             self.apply(event)
@@ -29,8 +33,11 @@ class History:
         self.of(event.agent_id).apply(event)
         match event:
             case UserMessage():
-                self.turn, self.spend = event, Spend()
+                self.turn, self.spend, self.repairs = event, Spend(), 0
             case AssistantMessage() | Compacted():
                 self.spend += event.spend
+            case ArtifactsChecked():
+                self.checked |= {check.path: check.digest for check in event.checks}
+                self.repairs += event.repair
             case TurnFinished():
                 self.turn = None

@@ -49,7 +49,6 @@ def system_prompt(agent: Agent) -> str:
         return read_prompt("short")
     limits = agent.workspace.limits
     facts = f"The sandbox has {format_size(limits.memory)} of memory and {format_size(limits.disk)} of disk."
-    prompt = (
-        f"{read_prompt('main')}\n\n{agent.surroundings}\n{facts} Today is {now().astimezone():%A %Y-%m-%d}."
-    )
-    return f"{prompt}\n\n{read_prompt('subagent')}" if agent.id else prompt
+    facts = f"{agent.surroundings}\n{facts} Today is {now().astimezone():%A %Y-%m-%d}."
+    parts = (read_prompt("main"), facts, agent.resources, read_prompt("subagent") if agent.id else "")
+    return "\n\n".join(filter(None, parts))

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from pydantic_ai.profiles import InlineDefsJsonSchemaTransformer
 from pydantic_ai.tools import GenerateToolJsonSchema, ToolDefinition
 
 from quor.agent.context import Agent
-from quor.events import Event
+from quor.events import Event, Source
 from quor.sandbox import Limit
 
 
@@ -33,6 +34,7 @@ class Outcome:
     failed: bool = False
     limit: Limit | None = None
     image: BinaryContent | None = None
+    sources: Sequence[Source] = ()
 
 
 class Tool(BaseModel):

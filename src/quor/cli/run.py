@@ -28,6 +28,7 @@ from quor.workspaces import Workspace
 @click.argument("goal")
 @workspace_options
 @click.option("--session", "session_id", metavar="ID", help="Continue this session, with its files.")
+@click.option("--skill", "skills", multiple=True, metavar="NAME", help="Have it follow this Skill.")
 @click.option("--model", metavar="PROVIDER:NAME", help="For a new session; otherwise the default model.")
 @click.option(
     "--permissions",
@@ -44,6 +45,7 @@ def command(
     repo: Path | None,
     out: Path | None,
     session_id: str | None,
+    skills: tuple[str, ...],
     model: str | None,
     allow: tuple[str, ...],
     network: NetworkMode | None,
@@ -62,7 +64,7 @@ def command(
     if repo and session_id:
         raise QuorError("--repo starts a new workspace, so it cannot go with --session. Use --attach.")
     rules = [Rule.parse(text) for text in allow]
-    job = _Job(goal, Inputs(attach, repo), out, session_id, model, rules, network, permissions)
+    job = _Job(goal, Inputs(attach, repo), out, session_id, skills, model, rules, network, permissions)
     settings = load_settings(**limits)
     if out:
         prepare_destination(out)
@@ -75,6 +77,7 @@ class _Job:
     inputs: Inputs
     out: Path | None
     session_id: str | None
+    skills: tuple[str, ...]
     model: str | None
     allow: list[Rule]
     network: NetworkMode | None
@@ -95,7 +98,7 @@ async def _run(job: _Job, settings: Settings, view: View) -> int:
             attachments = await job.inputs.copy_to(await turn.workspace.sandbox())
             try:
                 async with _showing(runtime.log, session.id, view):
-                    await turn.begin(job.goal, attachments)
+                    await turn.begin(job.goal, attachments, skills=job.skills)
                     ending = await _see_through(turn, session.id, terminal)
             finally:
                 export = await _export(turn.workspace, job.out, session.id) if job.out else None
@@ -110,6 +113,7 @@ async def _run(job: _Job, settings: Settings, view: View) -> int:
 async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
     """The model comes first, so that one which cannot be had leaves no empty session behind."""
     session = await runtime.sessions.get(job.session_id) if job.session_id else None
+    await runtime.skills.pick(await runtime.users.behind(session.owner_id if session else None), job.skills)
     spec = await runtime.catalogue.find(job.model or (session.model if session else None))
     if session and session.model not in (None, spec.id):
         raise QuorError(f"This session keeps its model, {session.model}. Leave out --model or --session.")

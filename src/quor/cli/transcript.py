@@ -161,11 +161,24 @@ class Transcript:
                 for option in event.options:
                     self._print(f"  · {option}", "")
                 self._asked.set()
+            case events.ArtifactsChecked():
+                self._show_checks(event)
             case events.Notice():
                 self._print(f"Told the model: {event.text}", "yellow")
             case events.TurnFinished() if event.summary:
                 self._console.print()
                 self._show_markdown(event.summary)
+
+    def _show_checks(self, event: events.ArtifactsChecked) -> None:
+        for check in event.checks:
+            if not (check.findings or check.skipped):
+                self._print(f"✓ {check.path} passed its checks", "green")
+            for finding in check.findings:
+                self._print(f"✗ {check.path}: {finding}", "yellow")
+            if check.skipped:
+                self._print(f"? {check.path}: {check.skipped}", "yellow")
+        if event.repair:
+            self._print("Sent back for repair.", "dim")
 
     def _show_markdown(self, text: str) -> None:
         if self._console.is_terminal:

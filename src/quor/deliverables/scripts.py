@@ -7,6 +7,7 @@ from pathlib import Path
 
 from quor.guest.places import TOOLKIT
 from quor.sandbox import Result, Sandbox
+from quor.sandbox.sandbox import OutputHandler
 
 _PACKAGE = "quor.deliverables.inside"
 # The archive stays in the process's memory, so nothing is left for another command to race with or replace.
@@ -32,9 +33,11 @@ def _archive() -> bytes:
     return packed.getvalue()
 
 
-async def run_inside(sandbox: Sandbox, module: str, *arguments: str, timeout: float) -> Result:
+async def run_inside(
+    sandbox: Sandbox, module: str, *arguments: str, timeout: float, on_output: OutputHandler | None = None
+) -> Result:
     command = [f"{TOOLKIT}/bin/python", "-I", "-c", _START, f"{_PACKAGE}.{module}", *arguments]
-    return await sandbox.run(command, stdin=_archive(), timeout=timeout)
+    return await sandbox.run(command, stdin=_archive(), timeout=timeout, on_output=on_output)
 
 
 def last_words(result: Result) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from quor.doctor import deployment, isolation, limits, network, programs
+from quor.doctor import deployment, isolation, limits, network, previews, programs
 from quor.doctor.finding import Finding
 from quor.sandbox import Sandbox, SandboxError
 
@@ -26,6 +26,7 @@ async def examine() -> AsyncIterator[Finding]:
     if sandboxes_work and trust.status == "ok":
         async for finding in network.registries():
             yield finding
+    yield await previews.domain()
     yield deployment.data()
     yield deployment.disk()
     yield await deployment.model()

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Text,
     exists,
     func,
+    null,
     select,
     type_coerce,
 )
@@ -155,9 +156,12 @@ class EventLog:
         query = select(func.max(events.c.seq)).where(events.c.session_id == session_id)
         return await self._database.value(query) or 0
 
-    async def read(self, session_id: str) -> list[AnyEvent]:
-        """The whole log, with its payloads."""
-        query = select(events.c.data, events.c.payload).where(events.c.session_id == session_id)
+    async def read(
+        self, session_id: str, *, only: str | None = None, payloads: bool = True
+    ) -> list[AnyEvent]:
+        """The whole log, or its events of one type."""
+        query = select(events.c.data, events.c.payload if payloads else null())
+        query = query.where(events.c.session_id == session_id, *([events.c.type == only] if only else []))
 
         def load(connection: Connection) -> list[AnyEvent]:
             rows = connection.execute(query.order_by(events.c.seq))

@@ -54,6 +54,31 @@ class Task(_Frozen):
     status: Literal["pending", "in_progress", "done"]
 
 
+class Source(_Frozen):
+    """Something that a session read, for the receipts of what it made."""
+
+    kind: Literal["file", "skill", "page"]
+    name: Text
+    link: Text = ""
+
+
+class Finding(_Frozen):
+    place: Text
+    problem: Text
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}" if self.place else self.problem
+
+
+class ArtifactCheck(_Frozen):
+    path: Text
+    digest: Text
+    """Of the version that was opened."""
+    findings: list[Finding]
+    skipped: Text = ""
+    """Why it was not checked, or only in part."""
+
+
 class Event(_Frozen):
     session_id: str = ""
     seq: int = 0
@@ -73,6 +98,8 @@ class UserMessage(Event):
     """The id that it had in the queue."""
     text: Text
     attachments: list[Attachment] = []
+    skills: list[str] = []
+    """Those that the user picked."""
     briefing: Text = ""
     """What the model is told alongside: the first lines of each attachment, for one."""
 
@@ -107,6 +134,7 @@ class ToolResult(Event):
     """The sandbox's limit that the call reached, if any."""
     image_type: str | None = None
     """The media type of the image that came with the result."""
+    sources: list[Source] = []
 
 
 class TasksUpdated(Event):
@@ -158,6 +186,15 @@ class Notice(Event):
     text: Text
 
 
+class ArtifactsChecked(Event):
+    """The model has answered, and what it made has been opened as its reader would open it."""
+
+    type: Literal["artifacts_checked"] = "artifacts_checked"
+    checks: list[ArtifactCheck]
+    repair: bool
+    """The findings went back to the model, and the turn goes on."""
+
+
 class Compacted(Event):
     """From here on the model sees this summary in place of its events before `keep_from`."""
 
@@ -176,7 +213,7 @@ class TurnFinished(Event):
     summary: Text = ""
     """Where the work stands, in Markdown, when a limit ended it."""
     outputs: list[Text] = []
-    """The files under outputs/ that the turn made or changed."""
+    """The artifacts that the turn made or changed. An app is named by its folder."""
     blocked: list[str] = []
     """Destinations that the gateway refused during it."""
     spend: Spend = Spend()
@@ -193,6 +230,7 @@ AnyEvent = Annotated[
     | QuestionAnswered
     | ApprovalRequested
     | Notice
+    | ArtifactsChecked
     | Compacted
     | TurnFinished,
     Field(discriminator="type"),

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, tuple_
+from sqlalchemy import ColumnElement, Connection, select, tuple_
 
 from quor.gateway.tables import audit
 from quor.store import Database, StoreError, new_id, now
@@ -99,6 +99,15 @@ class Audit:
             conditions.append(tuple_(audit.c.at, audit.c.id) < position.scalar_subquery())
         query = audit.select().where(*conditions).order_by(audit.c.at.desc(), audit.c.id.desc())
         return [AuditEntry(**row) for row in await self._database.rows(query.limit(wanted.limit))]
+
+    async def reached(self, session_id: str, until: datetime | None) -> list[str]:
+        """The destinations that a session was let through to."""
+        await self.flush()
+        query = select(audit.c.destination).filter_by(
+            session_id=session_id, kind="network", outcome="allowed"
+        )
+        query = query.where(audit.c.at <= (until or now())).distinct().order_by(audit.c.destination)
+        return [row["destination"] for row in await self._database.rows(query.limit(500))]
 
     async def close(self) -> None:
         if self._writer:

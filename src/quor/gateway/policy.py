@@ -1,5 +1,6 @@
 """The organization's settings for what sandboxes may reach and see."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -23,9 +24,17 @@ def _as_rule(text: str) -> str:
         raise ValueError(str(error).rstrip(".")) from None
 
 
+def _as_host(text: str) -> str:
+    host = text.strip().lower().removeprefix("https://").rstrip("/")
+    if not re.fullmatch(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)+", host):
+        raise ValueError("write a host's name, such as cdn.example.com or *.example.com")
+    return host
+
+
 RuleText = Annotated[str, Field(max_length=500), AfterValidator(_as_rule)]
 Rules = Annotated[list[RuleText], Field(max_length=1000)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,63}$")]
+PreviewHost = Annotated[str, Field(max_length=260), AfterValidator(_as_host)]
 
 
 class SharedFolder(BaseModel):
@@ -52,6 +61,8 @@ class Policy(BaseModel):
     """Whether a user may allow the whole public web for a session that has read private data."""
     folders: list[SharedFolder] = Field(default=[], max_length=50)
     """Host folders that every session can read, under /mnt. They count as private data."""
+    preview_hosts: list[PreviewHost] = Field(default=[], max_length=100)
+    """Hosts that a web app's page may load from and send to, over HTTPS, beside its own origin."""
     hidden_programs: list[Name] = Field(default=[], max_length=200)
 
     def check_folders(self) -> None:

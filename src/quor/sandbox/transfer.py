@@ -56,7 +56,7 @@ async def copy_in(sandbox: Sandbox, source: Path, destination: str, *, skip_igno
                 if size > sandbox.limits.disk:
                     message = f"{source} is larger than {sandbox.limits.describe('disk')}. Raise the limit."
                     raise LimitExceeded("disk", message)
-                await sandbox.files.write(inside, _chunks(path), mode=status.st_mode & 0o777 | 0o600)
+                await sandbox.files.write(inside, chunks_of(path), mode=status.st_mode & 0o777 | 0o600)
     except OSError as error:
         raise QuorError(f"{error.filename} could not be copied: {error.strerror}.") from None
 
@@ -72,7 +72,7 @@ def _ignored(source: Path) -> set[Path]:
     return {source.resolve() / name for name in os.fsdecode(done.stdout).split("\0") if name}
 
 
-async def _chunks(path: Path) -> AsyncIterator[bytes]:
+async def chunks_of(path: Path) -> AsyncIterator[bytes]:
     with path.open("rb", buffering=0) as file:
         while chunk := file.read(wire.MAX_PAYLOAD):
             yield chunk

@@ -6,21 +6,28 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI
 
+from quor.previews.origins import Origins
 from quor.server.guard import Guard
 from quor.server.page import Page
+from quor.server.previews.door import Door
 from quor.server.problems import Problem, explain_errors
 from quor.server.routes import (
     account,
     approvals,
+    artifacts,
     attachments,
     audit,
     entry,
     events,
     files,
+    groups,
+    library,
     messages,
     models,
     network,
+    previews,
     sessions,
+    skills,
     users,
 )
 from quor.server.state import State, require_admin, require_login
@@ -49,16 +56,30 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         events,
         attachments,
         files,
+        artifacts,
+        previews,
+        skills,
+        library,
+        groups,
         models,
         approvals,
         network,
         audit,
     ):
         api.include_router(module.router, dependencies=[Depends(require_login)])
-    for router in (models.admin_router, users.router, network.admin_router, audit.admin_router):
+    for router in (
+        models.admin_router,
+        users.router,
+        groups.admin_router,
+        network.admin_router,
+        audit.admin_router,
+    ):
         api.include_router(router, dependencies=[Depends(require_admin)])
     app.include_router(api)
     app.mount("/", Page())
+    origins = Origins(state.runtime.settings.preview_domain if state else None)
     explain_errors(app)
-    app.add_middleware(Guard, names=names, public_origin=public_origin)
+    app.add_middleware(Guard, names=names, public_origin=public_origin, previews=origins)
+    if state:
+        app.add_middleware(Door, state=state, origins=origins)
     return app

@@ -9,11 +9,15 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from quor.previews.origins import Origins
+
 MAX_BODY = 2 << 20
+# Model output is rendered on our page, and may load nothing from anywhere else. Only previews are framed.
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "object-src 'none'; frame-src {}; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
 _HEADERS = {
-    # Model output is rendered on our page, and may load nothing from anywhere else.
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-    "object-src 'none'; frame-src 'none'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
     "Referrer-Policy": "same-origin",
@@ -33,15 +37,19 @@ def is_our_host(host: str, names: Collection[str]) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, names: Collection[str], public_origin: str | None) -> None:
+    def __init__(
+        self, app: ASGIApp, names: Collection[str], public_origin: str | None, previews: Origins
+    ) -> None:
         self._app = app
         self._names = {"localhost", *names}
         self._public_origin = public_origin
+        self._previews = previews
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                headers.setdefault("Content-Security-Policy", _POLICY.format(self._frames(scope)))
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -50,6 +58,11 @@ class Guard:
             await JSONResponse({"detail": refusal}, 403)(scope, receive, send_with_headers)
         else:
             await self._app(scope, _bounded(scope, receive), send_with_headers)
+
+    def _frames(self, scope: Scope) -> str:
+        if scope["path"].startswith("/api/"):
+            return "'none'"
+        return self._previews.frame_source(f"{scope['scheme']}://{Headers(scope=scope).get('host', '')}")
 
     def _refusal(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)

@@ -9,12 +9,13 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from quor.accounts import Throttled, WrongPassword
-from quor.errors import Conflict, NotFound, QuorError, TooLarge
+from quor.errors import Conflict, Forbidden, NotFound, QuorError, TooLarge
 from quor.sandbox import FileError, LimitExceeded, SandboxStopped, StartError
 from quor.store import StoreError
 
 _STATUSES: dict[type[QuorError], int] = {
     WrongPassword: 401,
+    Forbidden: 403,
     NotFound: 404,
     Conflict: 409,
     TooLarge: 413,

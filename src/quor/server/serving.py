@@ -38,6 +38,7 @@ async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], 
             config = uvicorn.Config(
                 app,
                 lifespan="off",
+                ws="wsproto",
                 log_config=None,
                 access_log=False,
                 server_header=False,

@@ -1,4 +1,4 @@
-"""Reads the file in a multipart request as it arrives, so that it is never held whole or spooled."""
+"""Reads the files in a multipart request as they arrive, so that none is held whole or spooled."""
 
 from collections import deque
 from collections.abc import AsyncIterator
@@ -9,7 +9,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from quor.errors import QuorError
 
-_USAGE = "Send one file as multipart/form-data, in a field named `file`."
+_USAGE = "Send it as multipart/form-data, in a field named `file`."
 OPENAPI = {
     "requestBody": {
         "required": True,
@@ -26,18 +26,17 @@ OPENAPI = {
 }
 
 
-class IncomingFile:
+class IncomingFiles:
     def __init__(self, request: Request, most: int) -> None:
-        """`most` bounds the whole request; the caller bounds the file, and can name the limit."""
+        """`most` bounds the whole request; the caller bounds each file, and can name the limit."""
         request.scope["quor.max_body"] = most
         boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary")
         if not boundary:
             raise QuorError(_USAGE)
         self._body = request.stream()
         self._header = bytearray()
-        self._name: str | None = None
-        self._inside = self._whole = False
-        self._pieces: deque[bytes] = deque()
+        self._inside = False
+        self._pieces: deque[str | bytes] = deque()  # for each file: its name, its chunks, and an empty one
         try:
             self._parser = MultipartParser(
                 boundary,
@@ -52,25 +51,40 @@ class IncomingFile:
         except FormParserError:
             raise QuorError(_USAGE) from None
 
-    async def name(self) -> str:
-        while self._name is None:
-            await self._read()
-        return self._name
+    async def each(self) -> AsyncIterator[tuple[str, AsyncIterator[bytes]]]:
+        """Each file's name and content, which must be read before the next. There is at least one."""
+        name = await self._next()
+        if name is None:
+            raise QuorError(f"The request holds no file. {_USAGE}")
+        while name is not None:
+            yield str(name), self._content()
+            name = await self._next()
 
-    async def content(self) -> AsyncIterator[bytes]:
-        while self._pieces or not self._whole:
-            if self._pieces:
-                yield self._pieces.popleft()
-            else:
-                await self._read()
-        async for chunk in self._body:  # a second file must be refused, not dropped in silence
-            self._parse(chunk)
+    async def only(self) -> tuple[str, AsyncIterator[bytes]]:
+        files = self.each()
+        name, chunks = await anext(files)
 
-    async def _read(self) -> None:
-        chunk = await anext(self._body, None)
-        if chunk is None:
+        async def content() -> AsyncIterator[bytes]:
+            async for chunk in chunks:
+                yield chunk
+            if await anext(files, None):  # it must be refused, not dropped in silence
+                raise QuorError(f"The request holds more than one file, and this route takes one. {_USAGE}")
+
+        return name, content()
+
+    async def _content(self) -> AsyncIterator[bytes]:
+        while piece := await self._next():
+            assert isinstance(piece, bytes)
+            yield piece
+        if piece is None:
             raise QuorError(f"The request holds no whole file. {_USAGE}")
-        self._parse(chunk)
+
+    async def _next(self) -> str | bytes | None:
+        while not self._pieces:
+            if (chunk := await anext(self._body, None)) is None:
+                return None
+            self._parse(chunk)
+        return self._pieces.popleft()
 
     def _parse(self, chunk: bytes) -> None:
         try:
@@ -82,15 +96,15 @@ class IncomingFile:
         header, self._header = bytes(self._header), bytearray()
         options = parse_options_header(header)[1] if header.startswith(b"content-disposition") else {}
         if options.get(b"name") == b"file" and b"filename" in options:
-            if self._name is not None:
-                raise QuorError(f"The request holds more than one file. {_USAGE}")
             # A browser writes a quotation mark in a name as %22.
-            self._name = options[b"filename"].decode(errors="replace").replace("%22", '"')
+            self._pieces.append(options[b"filename"].decode(errors="replace").replace("%22", '"'))
             self._inside = True
 
     def _on_data(self, data: bytes, start: int, end: int) -> None:
-        if self._inside:
+        if self._inside and end > start:
             self._pieces.append(data[start:end])
 
     def _on_part_end(self) -> None:
-        self._whole, self._inside = self._whole or self._inside, False
+        if self._inside:
+            self._pieces.append(b"")
+        self._inside = False

@@ -1,23 +1,33 @@
 """Sessions: their records, the messages and files sent to them, and the turns that work through those."""
 
 from quor.sessions.attachments import Attachments, Upload, UploadLimits
+from quor.sessions.equipment import Equipment
 from quor.sessions.leases import Leases
 from quor.sessions.queue import MessageText, Queue, QueuedMessage
+from quor.sessions.receipts import Receipt, receipt_for
 from quor.sessions.records import PermissionMode, Session, Sessions
+from quor.sessions.review import Review, is_checked
+from quor.sessions.shelves import Shelves
 from quor.sessions.turn import Turn
 from quor.sessions.worker import Worker
 
 __all__ = [
     "Attachments",
+    "Equipment",
     "Leases",
     "MessageText",
     "PermissionMode",
     "Queue",
     "QueuedMessage",
+    "Receipt",
+    "Review",
     "Session",
     "Sessions",
+    "Shelves",
     "Turn",
     "Upload",
     "UploadLimits",
     "Worker",
+    "is_checked",
+    "receipt_for",
 ]

@@ -3,17 +3,17 @@
 from datetime import datetime
 
 from quor.agent import History
-from quor.sandbox import OUTPUTS, Sandbox
+from quor.deliverables import artifacts_in
+from quor.sandbox import Sandbox
 
 _MOST_OUTPUTS_NAMED = 50
-_CLOCK_TICK_NS = 10_000_000
+_CLOCK_TICK = 0.01
 
 
 async def outputs_since(sandbox: Sandbox, start: datetime) -> list[str]:
-    since = start.timestamp() * 1e9 - _CLOCK_TICK_NS
-    entries = await sandbox.files.list(OUTPUTS, recursive=True)
-    changed = [entry for entry in entries if entry.kind == "file" and entry.modified_ns > since]
-    return [f"{OUTPUTS}/{entry.path}" for entry in changed[:_MOST_OUTPUTS_NAMED]]
+    artifacts = await artifacts_in(sandbox)
+    changed = [each.path for each in artifacts if each.modified > start.timestamp() - _CLOCK_TICK]
+    return sorted(changed[:_MOST_OUTPUTS_NAMED])
 
 
 def summarise(history: History, outputs: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Messages that wait for their turn. They can be changed until it starts."""
 
 import textwrap
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
@@ -20,6 +21,7 @@ class QueuedMessage(BaseModel):
     id: str
     text: str
     attachments: list[str]
+    skills: list[str]
     answer: bool
     created_at: datetime
 
@@ -55,7 +57,7 @@ class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def add(self, session_id: str, text: str, model: str) -> QueuedMessage:
+    async def add(self, session_id: str, text: str, model: str, skills: Sequence[str] = ()) -> QueuedMessage:
         """It takes along the uploads that have not been sent. While the turn waits on a question, it is the
         answer. `model` becomes the session's if it has none."""
 
@@ -65,7 +67,13 @@ class Queue:
             answer = session.status == "waiting"
             if not answer and connection.execute(waiting).scalar_one() >= MOST_QUEUED:
                 raise TooLarge(f"At most {MOST_QUEUED} messages can wait in a session. Remove one, or wait.")
-            row = {"id": new_id(), "text": text, "answer": answer, "created_at": now()}
+            row = {
+                "id": new_id(),
+                "text": text,
+                "skills": list(skills),
+                "answer": answer,
+                "created_at": now(),
+            }
             connection.execute(queued_messages.insert().values(session_id=session_id, **row))
             unsent = (attachments.c.session_id == session_id) & attachments.c.message_id.is_(None)
             send = (

@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, String, Table, Text, false
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ForeignKey, Index, String, Table, Text, false
 
 from quor.store import Moment, metadata
 
@@ -27,6 +27,7 @@ queued_messages = Table(
     Column("id", String, primary_key=True),
     Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("text", Text, nullable=False),
+    Column("skills", JSON, nullable=False, server_default="[]"),
     Column("answer", Boolean, nullable=False),  # to the question that the turn waits on
     Column("created_at", Moment, nullable=False),
 )

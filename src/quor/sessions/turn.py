@@ -15,7 +15,6 @@ from sqlalchemy import Connection, case, func
 from quor.agent import (
     Agent,
     AwaitingUser,
-    Budget,
     BudgetExceeded,
     History,
     brief,
@@ -24,14 +23,14 @@ from quor.agent import (
     tools_for,
     work,
 )
-from quor.agent.tools import SearchService
-from quor.catalogue import Catalogue
+from quor.agent.tools import generate_image_by
 from quor.errors import QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
 from quor.gateway import Access, AwaitingApproval
 from quor.gateway.approvals import all_pending, expire_for_calls
 from quor.sandbox import SandboxError
 from quor.sessions import endings, queue
+from quor.sessions.equipment import Equipment
 from quor.sessions.queue import QueuedMessage
 from quor.sessions.records import DELETED, Session
 from quor.sessions.tables import queued_messages, sessions
@@ -51,9 +50,7 @@ class Turn:
         history: History,
         workspace: Workspace,
         access: Access,
-        catalogue: Catalogue,
-        budget: Budget,
-        search: SearchService | None,
+        equipment: Equipment,
     ) -> None:
         self.history = history
         self.workspace = workspace
@@ -62,16 +59,18 @@ class Turn:
         """The approvals that it was last left open for."""
         self._session = session
         self._journal = journal
-        self._catalogue = catalogue
-        self._budget = budget
-        self._search = search
+        self._equipment = equipment
         self._task: asyncio.Task[None] | None = None
         self.interrupted = session.stopping
         self._parking = False
         journal.on_append = self._on_append
 
     async def begin(
-        self, text: str, attachments: Sequence[str] = (), queued: QueuedMessage | None = None
+        self,
+        text: str,
+        attachments: Sequence[str] = (),
+        queued: QueuedMessage | None = None,
+        skills: Sequence[str] = (),
     ) -> None:
         """The message answers the open question, if there is one, and otherwise starts a turn."""
         question = self.history.of(None).question if self.history.turn else None
@@ -83,11 +82,13 @@ class Turn:
         with suppress(SandboxError):  # the message is logged all the same, and `run` reports the failure
             first = not self.history.of(None).messages
             described, briefing = await brief(await self.workspace.sandbox(), attachments, first=first)
+        picked = await self._equipment.shelves.brief(self._session.owner_id, skills)
+        briefing = f"{briefing}\n\n{picked}".strip()
         said: dict[str, Any] = {"text": text, "attachments": described, "briefing": briefing}
         event: UserMessage | QuestionAnswered = (
             QuestionAnswered(call_id=question.call_id, **said)
             if question
-            else UserMessage(message_id=queued.id if queued else None, **said)
+            else UserMessage(message_id=queued.id if queued else None, skills=list(skills), **said)
         )
 
         def mark(connection: Connection) -> None:
@@ -153,23 +154,25 @@ class Turn:
         await self.workspace.sandbox()
         if not self.history.of(None).steps:
             await self._checkpoint()
-        spec = await self._catalogue.find(self._session.model)
-        model = await self._catalogue.open(spec, lambda status: self._journal.stream("status", status))
+        equipment, catalogue = self._equipment, self._equipment.catalogue
+        spec = await catalogue.find(self._session.model)
+        model = await catalogue.open(spec, lambda status: self._journal.stream("status", status))
         attended = self._session.permission_mode != "unattended"
-        tools = tools_for(small_model=model.small, attended=attended, search=self._search)
-        surroundings = await describe_surroundings(self.access)
-        await work(
-            Agent(
-                model,
-                self.workspace,
-                self.access,
-                self._journal,
-                self.history,
-                self._budget,
-                tools,
-                surroundings,
-            )
+        images = [generate_image_by(equipment.image_model, catalogue)] if equipment.image_model else []
+        agent = Agent(
+            model,
+            self.workspace,
+            self.access,
+            self._journal,
+            self.history,
+            equipment.budget,
+            tools_for(small_model=model.small, attended=attended, search=equipment.search, more=images),
+            resources=await equipment.shelves.stock(self._session.owner_id, self.workspace, self.access),
+            surroundings=await describe_surroundings(self.access),
         )
+        await work(agent)
+        while await equipment.review.wants_repair(agent):
+            await work(agent)
 
     async def _finish(self, ending: TurnFinished) -> TurnFinished:
         assert self.history.turn

@@ -11,12 +11,12 @@ from contextlib import asynccontextmanager, suppress
 
 from sqlalchemy import Connection, case, select
 
-from quor.agent import Budget, History
-from quor.agent.tools import SearchService
-from quor.catalogue import Catalogue
+from quor.agent import History
 from quor.errors import Conflict, NotFound, QuorError
 from quor.events import EventLog
 from quor.gateway import Access, Gateway, Subject
+from quor.sandbox import Egress, View
+from quor.sessions.equipment import Equipment
 from quor.sessions.leases import Leases
 from quor.sessions.queue import waiting_in
 from quor.sessions.records import DELETED, Session, follow_approval, read_session
@@ -43,19 +43,15 @@ class Worker:
         log: EventLog,
         leases: Leases,
         workspaces: Workspaces,
-        catalogue: Catalogue,
         gateway: Gateway,
-        budget: Budget,
-        search: SearchService | None,
+        equipment: Equipment,
     ) -> None:
         self._database = database
         self._log = log
         self._leases = leases
         self._workspaces = workspaces
-        self._catalogue = catalogue
         self._gateway = gateway
-        self._budget = budget
-        self._search = search
+        self._equipment = equipment
         gateway.approvals.on_change = follow_approval
         self._turns: dict[str, Turn] = {}
         self._jobs: dict[str, asyncio.Task[None]] = {}
@@ -65,8 +61,14 @@ class Worker:
     def workspace(self, session: Session) -> Workspace:
         workspace = self._workspaces.get(session.workspace_id)
         workspace.on_status = lambda: self._log.touch(session.id)
-        workspace.outfit = functools.partial(self._gateway.outfit, self.access(session))
+        workspace.outfit = functools.partial(self._outfit, session, self.access(session))
         return workspace
+
+    async def _outfit(self, session: Session, access: Access) -> tuple[Egress, View]:
+        workspace, shelves = self._workspaces.get(session.workspace_id), self._equipment.shelves
+        egress, view = await self._gateway.outfit(access)
+        await shelves.stock(session.owner_id, workspace, access)
+        return egress, shelves.show(workspace, view)
 
     def access(self, session: Session) -> Access:
         async def describe() -> Subject:
@@ -96,7 +98,7 @@ class Worker:
             workspace = self.workspace(session)
             access = self.access(session)
             turn = self._turns[session_id] = Turn(
-                session, journal, history, workspace, access, self._catalogue, self._budget, self._search
+                session, journal, history, workspace, access, self._equipment
             )
             if self._draining:
                 turn.park()
@@ -189,7 +191,7 @@ class Worker:
             if asking or not open_turn:
                 waiting = await self._database.read(lambda connection: waiting_in(connection, session_id))
                 if waiting and (waiting[0].answer or not asking):
-                    await turn.begin(waiting[0].text, waiting[0].attachments, waiting[0])
+                    await turn.begin(waiting[0].text, waiting[0].attachments, waiting[0], waiting[0].skills)
                 elif not (asking and turn.interrupted):
                     await self._database.write(lambda connection: _rest(connection, session_id, asking))
                     return

@@ -1,5 +1,21 @@
 """Skills: folders of instructions and files, in the open Agent Skills format."""
 
-from pathlib import Path
+from quor.skills.bundles import BUILT_IN, MOST_BYTES, Bundle, find_bundles
+from quor.skills.records import Scope, Skill, SkillFile
+from quor.skills.skills import Skills, Stored
+from quor.skills.sources import from_folder, from_git, from_upload
 
-BUILT_IN = Path(__file__).with_name("built_in")
+__all__ = [
+    "BUILT_IN",
+    "MOST_BYTES",
+    "Bundle",
+    "Scope",
+    "Skill",
+    "SkillFile",
+    "Skills",
+    "Stored",
+    "find_bundles",
+    "from_folder",
+    "from_git",
+    "from_upload",
+]

@@ -8,12 +8,15 @@ import asyncio
 import hashlib
 import os
 import shutil
-from collections.abc import AsyncIterable, AsyncIterator
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, Container
+from contextlib import suppress
 from pathlib import Path
 
 from quor.store.schema import new_id
 
 _CHUNK = 256 * 1024
+_ABANDONED_SECONDS = 24 * 3600
 
 
 class Blobs:
@@ -38,11 +41,22 @@ class Blobs:
             raise
         return digest.hexdigest()
 
-    async def stream(self, digest: str) -> AsyncIterator[bytes]:
-        with (self._folder / digest).open("rb", buffering=0) as file:
+    def path(self, digest: str) -> Path:
+        return self._folder / digest
+
+    async def stream(self, digest: str) -> AsyncGenerator[bytes, None]:
+        with self.path(digest).open("rb", buffering=0) as file:
             while chunk := file.read(_CHUNK):
                 yield chunk
 
     async def delete_all(self) -> None:
         if self._folder.exists():
             await asyncio.to_thread(shutil.rmtree, self._folder)
+
+
+async def sweep_blobs(parent: Path, owners: Container[str]) -> None:
+    """Removes the sets beneath `parent` whose owner was never recorded, because a crash came first."""
+    for folder in parent.glob("*"):
+        with suppress(FileNotFoundError):
+            if folder.name not in owners and time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+                await Blobs(folder).delete_all()

@@ -7,13 +7,15 @@ from weakref import WeakValueDictionary
 from quor.sandbox import Limits
 from quor.store import Blobs, Database
 from quor.workspaces.checkpoints import Checkpoints
+from quor.workspaces.scratch import Scratch
 from quor.workspaces.workspace import Workspace
 
 
 class Workspaces:
-    def __init__(self, database: Database, home: Path, limits: Limits) -> None:
+    def __init__(self, database: Database, home: Path, scratch: Scratch, limits: Limits) -> None:
         self._database = database
         self._home = home
+        self._scratch = scratch
         self._limits = limits
         self._known: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
         self._awake: set[Workspace] = set()  # those with a sandbox; the rest are forgotten when let go
@@ -25,7 +27,9 @@ class Workspaces:
                 self._database, Blobs(self._home / "blobs" / workspace_id), workspace_id
             )
             storage = self._home / "workspaces" / workspace_id
-            workspace = self._known[workspace_id] = Workspace(storage, self._limits, checkpoints, self._awake)
+            shelves = self._scratch.folder / f"shelves-{workspace_id}"
+            workspace = Workspace(storage, shelves, self._limits, checkpoints, self._awake)
+            self._known[workspace_id] = workspace
         return workspace
 
     async def stop_idle(self, seconds: float) -> None:

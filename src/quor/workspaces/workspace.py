@@ -1,6 +1,7 @@
 """A workspace, and the sandbox that is started around it on demand."""
 
 import asyncio
+import shutil
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -16,12 +17,15 @@ SandboxStatus = Literal["stopped", "initializing", "restoring", "running"]
 
 class Workspace:
     def __init__(
-        self, storage: Path, limits: Limits, checkpoints: Checkpoints, awake: set["Workspace"]
+        self, storage: Path, shelves: Path, limits: Limits, checkpoints: Checkpoints, awake: set["Workspace"]
     ) -> None:
         """It is in `awake` for as long as it has a sandbox."""
         self.limits = limits
+        self.shelves = shelves
+        """For the folders that the server fills for its sandbox. They go when the sandbox does."""
+        self.stocking = asyncio.Lock()
         self.on_status: Callable[[], None] = lambda: None
-        self.outfit: Callable[[], Awaitable[tuple[Egress, View]]] | None = None
+        self.outfit: Callable[[], Awaitable[tuple[Egress | None, View]]] | None = None
         """Asked for what each new sandbox is given. With none, it has no network."""
         self.editing = asyncio.Lock()
         """Held from reading a file to writing it back, so that two agents' edits both land."""
@@ -117,6 +121,8 @@ class Workspace:
             await self._sandbox.stop()
             self._sandbox = None
             self._awake.discard(self)
+            async with self.stocking:
+                await asyncio.to_thread(shutil.rmtree, self.shelves, ignore_errors=True)
             self.on_status()
 
     def _set_status(self, status: SandboxStatus | None) -> None:

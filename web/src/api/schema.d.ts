@@ -391,26 +391,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/artifacts": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Artifacts
-         * @description Every file under outputs/, the newest first.
-         */
-        get: operations["list_artifacts"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/sessions/{session_id}/files/{path}": {
         parameters: {
             query?: never;
@@ -480,6 +460,502 @@ export interface paths {
          * @description An image, or a page of a PDF or an office document, drawn inside the sandbox.
          */
         get: operations["preview_page"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/preview/sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Sheet
+         * @description The top left corner of one sheet of a workbook.
+         */
+        get: operations["preview_sheet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/export/docx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export As Docx
+         * @description A Markdown file as a Word document, with its images and tables.
+         */
+        get: operations["export_as_docx"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Artifacts
+         * @description All under outputs/, the newest first. An app or a Skill is one entry.
+         */
+        get: operations["list_artifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Receipt
+         * @description The turn that last changed an artifact, and what the session had read by then.
+         */
+        get: operations["get_receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/app": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Watch App
+         * @description Starts it if need be. Given the `version` last seen, it waits up to 20 s for a change.
+         */
+        get: operations["watch_app"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/app/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restart App */
+        post: operations["restart_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/app/ticket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open App
+         * @description With `resume`, it leads to the app's page that was last shown. 409 if previews have no domain.
+         */
+        post: operations["open_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/app/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download App
+         * @description A ZIP of its files with a README, and without installed packages.
+         */
+        get: operations["download_app"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Share App
+         * @description Publishes the app's files as they are now. Sharing it again updates it, at the same link.
+         */
+        post: operations["share_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Shares
+         * @description The caller's own and the organization's; with `session_id`, only those of one of their sessions.
+         */
+        get: operations["list_shares"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shares/{share_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Share */
+        get: operations["get_share"];
+        put?: never;
+        post?: never;
+        /**
+         * Stop Sharing
+         * @description Removes the published copy, and whatever its viewers have saved in it.
+         */
+        delete: operations["stop_sharing"];
+        options?: never;
+        head?: never;
+        /** Change Share */
+        patch: operations["change_share"];
+        trace?: never;
+    };
+    "/api/shares/{share_id}/ticket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Open Share */
+        post: operations["open_share"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Skills
+         * @description The caller's own, those shared with them, and the built-in ones.
+         */
+        get: operations["list_skills"];
+        put?: never;
+        /**
+         * Import Skills
+         * @description From ZIPs, a SKILL.md, or a folder's files under their paths. Every Skill found is added, as private.
+         *     409 if the caller has another of the same name, unless `replace`.
+         */
+        post: operations["import_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/from-git": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Clone Skills */
+        post: operations["clone_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/from-text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Write Skill
+         * @description A new one, from the text of its SKILL.md.
+         */
+        post: operations["write_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Save Skills
+         * @description From a folder in the session's workspace.
+         */
+        post: operations["save_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{skill_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Skill */
+        get: operations["get_skill"];
+        put?: never;
+        post?: never;
+        /** Delete Skill */
+        delete: operations["delete_skill"];
+        options?: never;
+        head?: never;
+        /** Share Skill */
+        patch: operations["share_skill"];
+        trace?: never;
+    };
+    "/api/skills/{skill_id}/copy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Copy Skill
+         * @description The caller's own copy, which their sessions then have in place of the original.
+         */
+        post: operations["copy_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{skill_id}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Skill */
+        get: operations["download_skill"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{skill_id}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Skill File */
+        get: operations["read_skill_file"];
+        /** Write Skill File */
+        put: operations["write_skill_file"];
+        post?: never;
+        /** Delete Skill File */
+        delete: operations["delete_skill_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/library": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Library */
+        get: operations["list_library"];
+        put?: never;
+        /**
+         * Add To Library
+         * @description One or more files, all kept or none; a name may hold folders, and a ZIP is extracted. A name that is
+         *     taken gets a number, unless `replace`. 413 past a limit.
+         */
+        post: operations["add_to_library"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/library/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make Library Folder */
+        post: operations["make_library_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/library/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move In Library
+         * @description Renames or moves a file or a folder.
+         */
+        post: operations["move_in_library"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/library/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download From Library
+         * @description A folder comes as a ZIP.
+         */
+        get: operations["download_from_library"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete From Library
+         * @description A folder goes with all that it holds.
+         */
+        delete: operations["delete_from_library"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Groups
+         * @description Those that the caller is in; for an admin, all.
+         */
+        get: operations["list_groups"];
         put?: never;
         post?: never;
         delete?: never;
@@ -698,6 +1174,44 @@ export interface paths {
         patch: operations["change_user"];
         trace?: never;
     };
+    "/api/admin/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Group */
+        post: operations["add_group"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/groups/{group_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change Group */
+        put: operations["change_group"];
+        post?: never;
+        /**
+         * Delete Group
+         * @description What was shared with it is then its owner's alone.
+         */
+        delete: operations["delete_group"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/policy": {
         parameters: {
             query?: never;
@@ -813,6 +1327,26 @@ export interface components {
              */
             reason?: string;
         };
+        /** AppState */
+        AppState: {
+            /**
+             * Status
+             * @default starting
+             * @enum {string}
+             */
+            status?: "starting" | "ready" | "failed";
+            /**
+             * Problem
+             * @description Why it failed, and its last output.
+             * @default
+             */
+            problem?: string;
+            /**
+             * Version
+             * @description When this changes, load the app again.
+             */
+            version?: string;
+        };
         /** Approval */
         Approval: {
             /** Id */
@@ -897,6 +1431,75 @@ export interface components {
             why: string;
             /** Detail */
             detail: string;
+        };
+        /** ArtifactCheck */
+        ArtifactCheck: {
+            /** Path */
+            path: string;
+            /**
+             * Digest
+             * @description Of the version that was opened.
+             */
+            digest: string;
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+            /**
+             * Skipped
+             * @description Why it was not checked, or only in part.
+             * @default
+             */
+            skipped: string;
+        };
+        /** Artifacts */
+        Artifacts: {
+            /** Entries */
+            entries: components["schemas"]["CheckedArtifact"][];
+            /** Total */
+            total: number;
+            /**
+             * Servers
+             * @description Started by hand. Preview one with the path `port:N`.
+             */
+            servers: components["schemas"]["Listener"][];
+        };
+        /**
+         * ArtifactsChecked
+         * @description The model has answered, and what it made has been opened as its reader would open it.
+         */
+        ArtifactsChecked: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id: string;
+            /**
+             * Seq
+             * @description 1, 2, 3… within the session, with no gaps. The log sets it.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Agent Id
+             * @description Null for the main agent; for a subagent, the id of the call that started it.
+             */
+            agent_id: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "artifacts_checked";
+            /** Checks */
+            checks: components["schemas"]["ArtifactCheck"][];
+            /**
+             * Repair
+             * @description The findings went back to the model, and the turn goes on.
+             */
+            repair: boolean;
         };
         /** AssistantMessage */
         AssistantMessage: {
@@ -1016,6 +1619,73 @@ export interface components {
             /** Name */
             name: string;
         };
+        /** Cell */
+        Cell: {
+            /**
+             * Text
+             * @default
+             */
+            text?: string;
+            /** Formula */
+            formula?: string | null;
+            /**
+             * Bold
+             * @default false
+             */
+            bold?: boolean;
+            /**
+             * Numeric
+             * @default false
+             */
+            numeric?: boolean;
+            /** Fill */
+            fill?: string | null;
+            /** Color */
+            color?: string | null;
+        };
+        /** CheckedArtifact */
+        CheckedArtifact: {
+            /**
+             * Path
+             * @description From the workspace's root. An app is a folder, or a lone page.
+             */
+            path: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "app" | "skill";
+            /**
+             * Title
+             * @description An app's own; otherwise empty.
+             */
+            title: string;
+            /** Size */
+            size: number;
+            /**
+             * Modified
+             * @description Seconds since 1970.
+             */
+            modified: number;
+            /**
+             * Digest
+             * @description Changes with its contents.
+             */
+            digest: string;
+            /**
+             * Check
+             * @description `pending`: this version has not been opened yet. `none`: its kind has no check.
+             * @enum {string}
+             */
+            check: "passed" | "problems" | "skipped" | "pending" | "none";
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+            /**
+             * Skipped
+             * @description Why it was not checked, or only in part.
+             */
+            skipped: string;
+        };
         /**
          * Compacted
          * @description From here on the model sees this summary in place of its events before `keep_from`.
@@ -1133,6 +1803,32 @@ export interface components {
              */
             modified: number;
         };
+        /** Finding */
+        Finding: {
+            /** Place */
+            place: string;
+            /** Problem */
+            problem: string;
+        };
+        /** Group */
+        Group: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Members */
+            members: string[];
+        };
+        /** GroupDraft */
+        GroupDraft: {
+            /** Name */
+            name: string;
+            /**
+             * Members
+             * @default []
+             */
+            members?: string[];
+        };
         /** Health */
         Health: {
             /**
@@ -1159,6 +1855,59 @@ export interface components {
              * @description Shown this once.
              */
             secret: string;
+        };
+        /** LibraryEntry */
+        LibraryEntry: {
+            /** Path */
+            path: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "folder";
+            /** Size */
+            size: number;
+            /**
+             * Warning
+             * @description Empty unless the file looks as if it holds a key or a token.
+             */
+            warning: string;
+            /**
+             * Modified At
+             * Format: date-time
+             */
+            modified_at: string;
+        };
+        /** LibraryLimits */
+        LibraryLimits: {
+            /** Size */
+            size: number;
+            /** Count */
+            count: number;
+            /** Total */
+            total: number;
+        };
+        /** LibraryListing */
+        LibraryListing: {
+            /**
+             * Entries
+             * @description The whole tree, by path.
+             */
+            entries: components["schemas"]["LibraryEntry"][];
+            /** Used */
+            used: number;
+            /** @description Bytes for a file, files for an upload, and bytes in all. */
+            limits: components["schemas"]["LibraryLimits"];
+        };
+        /**
+         * Listener
+         * @description A server that was started by hand.
+         */
+        Listener: {
+            /** Port */
+            port: number;
+            /** Command */
+            command: string;
         };
         /** Listing */
         Listing: {
@@ -1215,6 +1964,13 @@ export interface components {
             /** Providers */
             providers: components["schemas"]["ProviderHint"][];
         };
+        /** Move */
+        Move: {
+            /** Path */
+            path: string;
+            /** To */
+            to: string;
+        };
         /** Network */
         Network: {
             /**
@@ -1257,6 +2013,17 @@ export interface components {
              * Format: password
              */
             secret: string;
+        };
+        /** NewMessage */
+        NewMessage: {
+            /** Text */
+            text: string;
+            /**
+             * Skills
+             * @description The names of Skills to follow.
+             * @default []
+             */
+            skills?: string[];
         };
         /** NewModel */
         NewModel: {
@@ -1401,6 +2168,11 @@ export interface components {
              */
             new: string;
         };
+        /** Place */
+        Place: {
+            /** Path */
+            path: string;
+        };
         /** Policy */
         "Policy-Input": {
             /**
@@ -1446,6 +2218,12 @@ export interface components {
              * @default []
              */
             folders?: components["schemas"]["SharedFolder"][];
+            /**
+             * Preview Hosts
+             * @description Hosts that a web app's page may load from and send to, over HTTPS, beside its own origin.
+             * @default []
+             */
+            preview_hosts?: string[];
             /**
              * Hidden Programs
              * @default []
@@ -1497,6 +2275,12 @@ export interface components {
              * @default []
              */
             folders: components["schemas"]["SharedFolder"][];
+            /**
+             * Preview Hosts
+             * @description Hosts that a web app's page may load from and send to, over HTTPS, beside its own origin.
+             * @default []
+             */
+            preview_hosts: string[];
             /**
              * Hidden Programs
              * @default []
@@ -1623,6 +2407,8 @@ export interface components {
             text: string;
             /** Attachments */
             attachments: string[];
+            /** Skills */
+            skills: string[];
             /** Answer */
             answer: boolean;
             /**
@@ -1630,6 +2416,50 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** Receipt */
+        Receipt: {
+            /**
+             * Turn
+             * @description From 1.
+             */
+            turn: number;
+            /**
+             * Seq
+             * @description Of the message that began it.
+             */
+            seq: number;
+            /** Request */
+            request: string;
+            /**
+             * Began At
+             * Format: date-time
+             */
+            began_at: string;
+            /** Finished At */
+            finished_at: string | null;
+            /** Model */
+            model: string | null;
+            /** @description Of that whole turn. */
+            spend: components["schemas"]["Spend"];
+            /** @description Of all turns up to and including it. */
+            session_spend: components["schemas"]["Spend"];
+            /** Sources */
+            sources: components["schemas"]["Source"][];
+            /**
+             * Hosts
+             * @description That the gateway let the session reach.
+             * @default []
+             */
+            hosts?: string[];
+        };
+        /** Repository */
+        Repository: {
+            /**
+             * Url
+             * @description Of a git repository, or of a folder in it.
+             */
+            url: string;
         };
         /** Session */
         Session: {
@@ -1808,12 +2638,239 @@ export interface components {
              */
             password: string;
         };
+        /** Share */
+        Share: {
+            /**
+             * Id
+             * @description Its link is /shared/ID on this server.
+             */
+            id: string;
+            /** Title */
+            title: string;
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "private" | "organization";
+            /** Owner Id */
+            owner_id: string;
+            /** Author */
+            author: string;
+            /**
+             * Published At
+             * Format: date-time
+             */
+            published_at: string;
+            /**
+             * Session Id
+             * @description This, the path and the digest are for its owner alone.
+             */
+            session_id: string | null;
+            /** Path */
+            path: string | null;
+            /**
+             * Digest
+             * @description The artifact's, as it was published.
+             */
+            digest: string | null;
+        };
         /** SharedFolder */
         SharedFolder: {
             /** Name */
             name: string;
             /** Path */
             path: string;
+        };
+        /** Sharing */
+        Sharing: {
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "private" | "organization";
+        };
+        /** Sheet */
+        Sheet: {
+            /** Names */
+            names: string[];
+            /** Rows */
+            rows: components["schemas"]["Cell"][][];
+            /** Row Count */
+            row_count: number;
+            /** Column Count */
+            column_count: number;
+            /** Widths */
+            widths: number[];
+            /** Charts */
+            charts: number;
+        };
+        /** Skill */
+        Skill: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Problem
+             * @description Why it cannot be used, if it cannot.
+             * @default
+             */
+            problem: string;
+            /**
+             * Built In
+             * @default false
+             */
+            built_in: boolean;
+            /**
+             * Scope
+             * @default organization
+             * @enum {string}
+             */
+            scope: "private" | "group" | "organization";
+            /** Group Id */
+            group_id: string | null;
+            /** Owner Id */
+            owner_id: string | null;
+            /**
+             * Author
+             * @default
+             */
+            author: string;
+            /**
+             * Origin
+             * @description Where it was imported from.
+             * @default
+             */
+            origin: string;
+            /**
+             * Version
+             * @description Changes with its files.
+             * @default
+             */
+            version: string;
+            /** Updated At */
+            updated_at: string | null;
+            /**
+             * Editable
+             * @description By the caller.
+             * @default false
+             */
+            editable: boolean;
+            /**
+             * Active
+             * @description The caller's sessions have it: it has no problem, and no other of its name comes first.
+             * @default true
+             */
+            active: boolean;
+        };
+        /** SkillDetail */
+        SkillDetail: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Problem
+             * @description Why it cannot be used, if it cannot.
+             * @default
+             */
+            problem: string;
+            /**
+             * Built In
+             * @default false
+             */
+            built_in: boolean;
+            /**
+             * Scope
+             * @default organization
+             * @enum {string}
+             */
+            scope: "private" | "group" | "organization";
+            /** Group Id */
+            group_id: string | null;
+            /** Owner Id */
+            owner_id: string | null;
+            /**
+             * Author
+             * @default
+             */
+            author: string;
+            /**
+             * Origin
+             * @description Where it was imported from.
+             * @default
+             */
+            origin: string;
+            /**
+             * Version
+             * @description Changes with its files.
+             * @default
+             */
+            version: string;
+            /** Updated At */
+            updated_at: string | null;
+            /**
+             * Editable
+             * @description By the caller.
+             * @default false
+             */
+            editable: boolean;
+            /**
+             * Active
+             * @description The caller's sessions have it: it has no problem, and no other of its name comes first.
+             * @default true
+             */
+            active: boolean;
+            /** Files */
+            files: components["schemas"]["SkillFile"][];
+        };
+        /** SkillFile */
+        SkillFile: {
+            /** Path */
+            path: string;
+            /** Size */
+            size: number;
+            /** Digest */
+            digest: string;
+            /** Executable */
+            executable: boolean;
+        };
+        /** SkillSharing */
+        SkillSharing: {
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "private" | "group" | "organization";
+            /** Group Id */
+            group_id?: string | null;
+        };
+        /** SkillText */
+        SkillText: {
+            /** Text */
+            text: string;
+        };
+        /**
+         * Source
+         * @description Something that a session read, for the receipts of what it made.
+         */
+        Source: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "skill" | "page";
+            /** Name */
+            name: string;
+            /**
+             * Link
+             * @default
+             */
+            link: string;
         };
         /** Spend */
         Spend: {
@@ -1848,7 +2905,7 @@ export interface components {
          * StreamItem
          * @description The `data` of one server-sent event.
          */
-        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["Compacted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
+        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["ArtifactsChecked"] | components["schemas"]["Compacted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
         /**
          * SubagentStarted
          * @description The first event with its `agent_id`. The subagent ends with the result of the call of that id.
@@ -1935,6 +2992,19 @@ export interface components {
             text: string | null;
             /** Cut */
             cut: boolean;
+        };
+        /** Ticket */
+        Ticket: {
+            /**
+             * Url
+             * @description For a frame. It works once, within a minute.
+             */
+            url: string;
+            /**
+             * Sandbox
+             * @description For that frame's attribute of this name.
+             */
+            sandbox: string;
         };
         /** Token */
         Token: {
@@ -2038,6 +3108,11 @@ export interface components {
              * @description The media type of the image that came with the result.
              */
             image_type: string | null;
+            /**
+             * Sources
+             * @default []
+             */
+            sources: components["schemas"]["Source"][];
         };
         /** TurnFinished */
         TurnFinished: {
@@ -2088,7 +3163,7 @@ export interface components {
             summary: string;
             /**
              * Outputs
-             * @description The files under outputs/ that the turn made or changed.
+             * @description The artifacts that the turn made or changed. An app is named by its folder.
              * @default []
              */
             outputs: string[];
@@ -2199,6 +3274,12 @@ export interface components {
              * @default []
              */
             attachments: components["schemas"]["Attachment"][];
+            /**
+             * Skills
+             * @description Those that the user picked.
+             * @default []
+             */
+            skills: string[];
             /**
              * Briefing
              * @description What the model is told alongside: the first lines of each attachment, for one.
@@ -2719,7 +3800,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Message"];
+                "application/json": components["schemas"]["NewMessage"];
             };
         };
         responses: {
@@ -3007,40 +4088,6 @@ export interface operations {
             };
         };
     };
-    list_artifacts: {
-        parameters: {
-            query?: {
-                offset?: number;
-                limit?: number;
-            };
-            header?: never;
-            path: {
-                session_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Listing"];
-                };
-            };
-            /** @description What is wrong */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     download_file: {
         parameters: {
             query?: never;
@@ -3160,6 +4207,1114 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PagePreview"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_sheet: {
+        parameters: {
+            query: {
+                path: string;
+                sheet?: number;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sheet"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_as_docx: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_artifacts: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Artifacts"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_receipt: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    watch_app: {
+        parameters: {
+            query: {
+                version?: string;
+                /** @description An app's, from the artifacts, or `port:N`. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppState"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restart_app: {
+        parameters: {
+            query: {
+                /** @description An app's, from the artifacts, or `port:N`. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppState"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_app: {
+        parameters: {
+            query: {
+                resume?: boolean;
+                /** @description An app's, from the artifacts, or `port:N`. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ticket"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_app: {
+        parameters: {
+            query: {
+                /** @description An app's, from the artifacts, or `port:N`. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    share_app: {
+        parameters: {
+            query: {
+                /** @description An app's, from the artifacts, or `port:N`. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sharing"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Share"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_shares: {
+        parameters: {
+            query?: {
+                session_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Share"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_share: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                share_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Share"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_sharing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                share_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_share: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                share_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sharing"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_share: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                share_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ticket"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_skills: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_skills: {
+        parameters: {
+            query?: {
+                replace?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    clone_skills: {
+        parameters: {
+            query?: {
+                replace?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Repository"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    write_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_skills: {
+        parameters: {
+            query: {
+                path: string;
+                replace?: boolean;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillDetail"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    share_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillSharing"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    copy_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_skill_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillText"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    write_skill_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_skill_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryListing"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_to_library: {
+        parameters: {
+            query?: {
+                folder?: string;
+                replace?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryEntry"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    make_library_folder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Place"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    move_in_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Move"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_from_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_from_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_groups: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"][];
                 };
             };
             /** @description What is wrong */
@@ -3571,6 +5726,103 @@ export interface operations {
                 "application/json": components["schemas"]["UserChange"];
             };
         };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Group"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             204: {

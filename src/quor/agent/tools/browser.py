@@ -1,4 +1,5 @@
 import json
+import re
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -8,6 +9,7 @@ from quor.agent.context import Agent
 from quor.agent.tool import Outcome, Tool
 from quor.agent.tools.paging import page_of
 from quor.agent.tools.scripts import run_script, source_of
+from quor.events import Source
 
 _LOAD_SECONDS = 30
 _NEEDS = {
@@ -71,6 +73,11 @@ class Browser(Tool):
             return f"Write {self.path}", "A screenshot of the browser's page"
         return acts.get(self.action)
 
+    def _opened(self) -> list[Source]:
+        address = (self.url or "")[:1000] if self.action == "open" else ""
+        outside = re.match(r"https?://(?!localhost\b|127\.)", address)
+        return [Source(kind="page", name=address, link=address)] if outside else []
+
     async def run(self, agent: Agent, call_id: str) -> Outcome:
         gateway = agent.access.gateway
         patience = _LOAD_SECONDS + gateway.approval_seconds
@@ -92,7 +99,7 @@ class Browser(Tool):
         tree = page_of(view.tree, number, agent.result_size * 3 // 4, "use action=read with")
         text = f"{head[: agent.result_size // 4]}\n{tree}".strip()
         if not view.image:
-            return Outcome(text, failed=view.failed)
+            return Outcome(text, failed=view.failed, sources=[] if view.failed else self._opened())
         if not agent.model.sees_images:
             text += "\n[The user sees the screenshot. You cannot be shown images; use action=read.]"
         return Outcome(text, image=BinaryContent(view.image, media_type="image/jpeg"))

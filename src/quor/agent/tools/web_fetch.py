@@ -1,5 +1,6 @@
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from http.client import responses
 from urllib.parse import urldefrag, urljoin
 
@@ -11,6 +12,7 @@ from quor.agent.tool import Outcome, Tool, ToolError
 from quor.agent.tools.paging import page_of
 from quor.agent.tools.scripts import run_script
 from quor.deliverables import can_render, render_page
+from quor.events import Source
 from quor.gateway import AwaitingApproval, Fetched, GatewayError, fetch
 from quor.guest.places import HOME
 from quor.sandbox import FileError, Sandbox, SandboxError
@@ -44,6 +46,11 @@ class WebFetch(Tool):
     """Of a long text, from 1."""
 
     async def run(self, agent: Agent, call_id: str) -> Outcome:
+        outcome = await self._fetch(agent, call_id)
+        address = self.url.strip()[:1000]
+        return replace(outcome, sources=[Source(kind="page", name=address, link=address)])
+
+    async def _fetch(self, agent: Agent, call_id: str) -> Outcome:
         sandbox = await agent.workspace.sandbox()
         folder = _folder_for(self.url)
         copy, number = f"{folder}/as-read.txt", self.page or 1

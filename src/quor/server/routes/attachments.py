@@ -19,10 +19,10 @@ async def attachment_limits(quor: Quor) -> UploadLimits:
 @router.post("/sessions/{session_id}/attachments", openapi_extra=uploads.OPENAPI)
 async def attach(request: Request, session: OwnSession, quor: Quor) -> Upload:
     """The file goes to attachments/, and the model hears of it with the next message. 413 past a limit."""
-    file = uploads.IncomingFile(request, quor.attachments.limits.size + MAX_BODY)
+    files = uploads.IncomingFiles(request, quor.attachments.limits.size + MAX_BODY)
     workspace = quor.worker.workspace(session)
     await quor.worker.access(session).mark_private("a file was attached")
-    upload = await quor.attachments.add(session.id, workspace, await file.name(), file.content())
+    upload = await quor.attachments.add(session.id, workspace, *await files.only())
     quor.worker.notice(session.id)
     return upload
 

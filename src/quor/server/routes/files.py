@@ -1,9 +1,9 @@
 """A session's workspace. Files are downloads or data here, never active content on our origin."""
 
 import base64
-import errno
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from pathlib import PurePosixPath
 from typing import Annotated
 from urllib.parse import quote
 
@@ -11,10 +11,10 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
 
-from quor.deliverables import can_render, render_page
+from quor.deliverables import Sheet, can_render, export_docx, is_workbook, read_sheet, render_page
 from quor.errors import NotFound, QuorError
 from quor.events.types import Text
-from quor.sandbox import OUTPUTS, Entry, FileError, Sandbox
+from quor.sandbox import Entry, Sandbox
 from quor.sandbox.files import Kind
 from quor.server.state import OwnSession, Quor
 from quor.workspaces import archive
@@ -67,29 +67,14 @@ async def list_folder(
     sandbox: OwnSandbox, path: str = "", offset: Offset = 0, limit: PageSize = 200
 ) -> Listing:
     """Folders first, then by name."""
-    entries = await sandbox.files.list(_inside(path))
+    entries = await sandbox.files.list(inside(path))
     entries.sort(key=lambda entry: (entry.kind != "folder", entry.path.casefold()))
     return _listing(path, entries, offset, limit)
 
 
-@router.get("/artifacts")
-async def list_artifacts(sandbox: OwnSandbox, offset: Offset = 0, limit: PageSize = 200) -> Listing:
-    """Every file under outputs/, the newest first."""
-    try:
-        entries = [
-            entry for entry in await sandbox.files.list(OUTPUTS, recursive=True) if entry.kind == "file"
-        ]
-    except FileError as error:
-        if error.errno != errno.ENOENT:
-            raise
-        entries = []
-    entries.sort(key=lambda entry: -entry.modified_ns)
-    return _listing(OUTPUTS, entries, offset, limit)
-
-
 @router.get("/files/{path:path}", response_class=Download, status_code=200)
 async def download_file(path: str, sandbox: OwnSandbox) -> Download:
-    chunks = sandbox.files.stream(_inside(path))
+    chunks = sandbox.files.stream(inside(path))
     first = await anext(chunks, b"")  # so that a missing file is an error, not a broken download
 
     async def content() -> AsyncIterator[bytes]:
@@ -105,14 +90,14 @@ async def download_file(path: str, sandbox: OwnSandbox) -> Download:
 async def download_folder(sandbox: OwnSandbox, path: str = "") -> Download:
     """A ZIP of the folder's contents, without links and .git folders."""
     name = path.rstrip("/").rpartition("/")[2] or "workspace"
-    return download(await archive(sandbox, _inside(path)), f"{name}.zip")
+    return download(await archive(sandbox, inside(path)), f"{name}.zip")
 
 
 @router.get("/preview/text")
 async def preview_text(path: str, sandbox: OwnSandbox) -> TextPreview:
     """The first 256 KB."""
     start = b""
-    async with aclosing(sandbox.files.stream(_inside(path))) as chunks:
+    async with aclosing(sandbox.files.stream(inside(path))) as chunks:
         while len(start) <= _PREVIEW_BYTES and (chunk := await anext(chunks, b"")):
             start += chunk
     if b"\0" in start:
@@ -128,12 +113,31 @@ async def preview_page(path: str, sandbox: OwnSandbox, page: Annotated[int, Quer
     """An image, or a page of a PDF or an office document, drawn inside the sandbox."""
     if not can_render(path):
         raise QuorError("This kind of file has no pages to show. Download it instead.")
-    drawn = await render_page(sandbox, _inside(path), page)
+    drawn = await render_page(sandbox, inside(path), page)
     image = f"data:{drawn.media_type};base64,{base64.b64encode(drawn.image).decode()}"
     return PagePreview(image=image, text=drawn.text, count=drawn.count)
 
 
-def _inside(path: str) -> str:
+@router.get("/preview/sheet")
+async def preview_sheet(path: str, sandbox: OwnSandbox, sheet: Annotated[int, Query(ge=1)] = 1) -> Sheet:
+    """The top left corner of one sheet of a workbook."""
+    if not is_workbook(path):
+        raise QuorError("This is not a workbook. Download it instead.")
+    return await read_sheet(sandbox, inside(path), sheet)
+
+
+@router.get("/export/docx", response_class=Download, status_code=200)
+async def export_as_docx(path: str, sandbox: OwnSandbox) -> Download:
+    """A Markdown file as a Word document, with its images and tables."""
+    document = await export_docx(sandbox, inside(path))
+
+    async def content() -> AsyncIterator[bytes]:
+        yield document
+
+    return download(content(), f"{PurePosixPath(path).stem}.docx")
+
+
+def inside(path: str) -> str:
     if path.startswith("/") or ".." in path.split("/") or "\0" in path:
         raise NotFound("There is no such file. A path starts at the workspace's root, and stays beneath it.")
     return f"./{path}"

@@ -1,7 +1,7 @@
 """Sending a message, and changing one that has not started."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from quor.server.state import OwnSession, Quor
 from quor.sessions import MessageText, QueuedMessage
@@ -13,12 +13,18 @@ class Message(BaseModel):
     text: MessageText
 
 
+class NewMessage(Message):
+    skills: list[str] = Field(default=[], max_length=10, description="The names of Skills to follow.")
+
+
 @router.post("")
-async def send_message(message: Message, session: OwnSession, quor: Quor) -> QueuedMessage:
+async def send_message(message: NewMessage, session: OwnSession, quor: Quor) -> QueuedMessage:
     """Starts a turn, queues one, or answers the question that the turn waits on. Uploads that have not
     been sent go with it."""
     model = session.model or (await quor.catalogue.find(None)).id
-    queued = await quor.queue.add(session.id, message.text, model)
+    if message.skills:
+        await quor.skills.pick(await quor.users.behind(session.owner_id), message.skills)
+    queued = await quor.queue.add(session.id, message.text, model, message.skills)
     quor.worker.notice(session.id)
     return queued
 

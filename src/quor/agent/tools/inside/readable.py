@@ -15,7 +15,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import pypdfium2
 import urllib3
-from bs4 import BeautifulSoup, UnicodeDammit  # type: ignore[import-not-found]
+from bs4 import BeautifulSoup, UnicodeDammit
 from markdownify import MarkdownConverter  # type: ignore[import-not-found]
 
 MOST_BYTES = 50 << 20

@@ -1,0 +1,186 @@
+"""Uploading to a Library, and reading and rearranging what it holds."""
+
+import asyncio
+import functools
+from collections.abc import AsyncIterable, AsyncIterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from quor.errors import QuorError, TooLarge
+from quor.library import tree
+from quor.library.secrets import SEARCHED_BYTES, warning_for
+from quor.library.tree import Row, entries
+from quor.sandbox import format_size
+from quor.store import Blobs, Database, new_id, sweep_blobs
+from quor.workspaces import Contents, Incoming, Member, Scratch, Shelved, at_most, clean_path, unzip
+
+
+@dataclass(frozen=True)
+class LibraryLimits:
+    size: int
+    count: int
+    total: int
+
+
+class LibraryEntry(BaseModel):
+    path: str
+    kind: Literal["file", "folder"]
+    size: int
+    warning: str = Field(description="Empty unless the file looks as if it holds a key or a token.")
+    modified_at: datetime
+
+
+class Library:
+    def __init__(self, database: Database, blobs: Path, scratch: Scratch, limits: LibraryLimits) -> None:
+        self.limits = limits
+        self._database = database
+        self._blobs = blobs
+        self._scratch = scratch
+
+    async def entries(self, owner_id: str) -> list[LibraryEntry]:
+        return [_describe(row) for row in await self._rows(owner_id)]
+
+    async def contents(self, owner_id: str) -> Contents:
+        return {
+            row["path"]: Shelved(self._blobs_of(row).path(row["digest"])) if row["digest"] else None
+            for row in await self._rows(owner_id)
+        }
+
+    async def members(self, owner_id: str, path: str) -> list[Member]:
+        """What is at the path comes first, and then all beneath it, named from the folder above."""
+        rows = await self._rows(owner_id, tree.within(path := clean_path(path)))
+        if not rows:
+            raise tree.missing(path)
+        return [
+            Member(
+                row["path"][path.rfind("/") + 1 :],
+                functools.partial(self._blobs_of(row).stream, row["digest"]) if row["digest"] else None,
+                row["size"],
+                row["modified_at"].timestamp(),
+            )
+            for row in rows
+        ]
+
+    async def add(self, owner_id: str, folder: str, files: Incoming, *, replace: bool) -> list[LibraryEntry]:
+        """All of an upload, or none. A file whose name is taken gets a number, unless it is to replace."""
+        folder = folder.strip("/") and clean_path(folder)
+        known = await self._rows(owner_id)
+        await sweep_blobs(self._blobs / owner_id, {row["upload_id"] for row in known})
+        room = self.limits.total - sum(row["size"] for row in known)
+        received: list[Row] = []
+
+        async def receive(name: str, chunks: AsyncIterable[bytes] | None) -> None:
+            row = tree.new_row(owner_id, clean_path(f"{folder}/{name}"))
+            if chunks is not None:
+                if sum(bool(each["digest"]) for each in received) >= self.limits.count:
+                    raise TooLarge(
+                        f"An upload may hold {self.limits.count:,} files. Send the rest in another."
+                    )
+                left = room - sum(each["size"] for each in received)
+                await self._store(row, at_most(self._bounded(name, chunks), left, self._no_room(name)))
+            received.append(row)
+
+        def insert(connection: Connection) -> list[Row]:
+            replaced = tree.insert(connection, owner_id, received, replace=replace)
+            used = connection.scalar(select(func.sum(entries.c.size)).where(entries.c.owner_id == owner_id))
+            if (used or 0) > self.limits.total:  # another upload has landed meanwhile
+                raise TooLarge(self._no_room("The upload"))
+            return replaced
+
+        try:
+            async for name, chunks in files:
+                if not name.lower().endswith(".zip"):
+                    await receive(name, chunks)
+                    continue
+                async with self._scratch.sandbox(self.limits.size + max(room, 0) + (64 << 20)) as sandbox:
+                    limits = {"files": self.limits.count, "size": max(room, 0)}
+                    await unzip(sandbox, name, self._bounded(name, chunks), "found", **limits)
+                    for entry in await sandbox.files.list("found", recursive=True):
+                        content = (
+                            sandbox.files.stream(f"found/{entry.path}") if entry.kind == "file" else None
+                        )
+                        await receive(str(PurePosixPath(name).parent / entry.path), content)
+        except BaseException:
+            await asyncio.shield(self._discard(received))
+            raise
+        try:
+            await self._discard(await self._database.write(insert))
+        except QuorError:
+            await self._discard(received)
+            raise
+        return [_describe(row) for row in received if row["digest"]]
+
+    async def make_folder(self, owner_id: str, path: str) -> None:
+        row = tree.new_row(owner_id, clean_path(path))
+
+        def insert(connection: Connection) -> None:
+            tree.require_free(connection, owner_id, row["path"])
+            tree.insert(connection, owner_id, [row])
+
+        await self._database.write(insert)
+
+    async def move(self, owner_id: str, path: str, to: str) -> None:
+        path, to = clean_path(path), clean_path(to)
+        if to.startswith(f"{path}/"):
+            raise QuorError("A folder cannot go inside itself. Choose another place.")
+
+        def change(connection: Connection) -> None:
+            moved = tree.remove(connection, owner_id, path)
+            tree.require_free(connection, owner_id, to)
+            renamed = [row | {"path": clean_path(to + row["path"][len(path) :])} for row in moved]
+            tree.insert(connection, owner_id, renamed)
+
+        await self._database.write(change)
+
+    async def delete(self, owner_id: str, path: str) -> None:
+        path = clean_path(path)
+        await self._discard(
+            await self._database.write(lambda connection: tree.remove(connection, owner_id, path))
+        )
+
+    async def _rows(self, owner_id: str, *conditions: ColumnElement[bool]) -> list[Row]:
+        query = entries.select().where(entries.c.owner_id == owner_id, *conditions).order_by(entries.c.path)
+        return [dict(row) for row in await self._database.rows(query)]
+
+    async def _store(self, row: Row, chunks: AsyncIterable[bytes]) -> None:
+        start = bytearray()
+
+        async def watched() -> AsyncIterator[bytes]:
+            async for chunk in chunks:
+                row["size"] += len(chunk)
+                start.extend(chunk[: SEARCHED_BYTES - len(start)])
+                yield chunk
+
+        row["upload_id"] = new_id()
+        try:
+            row["digest"] = await self._blobs_of(row).put(watched())
+        except BaseException:
+            await asyncio.shield(self._discard([row]))
+            raise
+        row["warning"] = await asyncio.to_thread(warning_for, bytes(start))
+
+    def _bounded(self, name: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+        limit = format_size(self.limits.size)
+        return at_most(
+            chunks, self.limits.size, f"{name} is larger than the limit of {limit} a file. Split it."
+        )
+
+    def _no_room(self, name: str) -> str:
+        return f"{name} would pass the Library's limit of {format_size(self.limits.total)}. Delete something."
+
+    def _blobs_of(self, row: Row) -> Blobs:
+        return Blobs(self._blobs / row["owner_id"] / row["upload_id"])
+
+    async def _discard(self, rows: list[Row]) -> None:
+        for row in rows:
+            if row["upload_id"]:
+                await self._blobs_of(row).delete_all()
+
+
+def _describe(row: Row) -> LibraryEntry:
+    return LibraryEntry(kind="file" if row["digest"] else "folder", **row)

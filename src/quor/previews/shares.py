@@ -1,0 +1,176 @@
+"""Shared apps. Each is a copy of an app's files in a workspace of its own, which wakes on a request."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import aclosing
+from datetime import datetime
+from typing import Any, Literal
+from weakref import WeakValueDictionary
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy import Boolean, Column, ColumnElement, ForeignKey, String, Table, UniqueConstraint, select
+
+from quor.accounts import User
+from quor.accounts.tables import users
+from quor.deliverables import App
+from quor.errors import Forbidden, NotFound, QuorError, TooLarge
+from quor.gateway import Gateway, Subject
+from quor.previews.servers import AppServer, AppServers
+from quor.sandbox import Egress, Sandbox, View, format_size
+from quor.store import Database, Moment, metadata, new_id, now
+from quor.workspaces import Workspace, Workspaces
+
+ShareScope = Literal["private", "organization"]
+MOST_FILES, MOST_BYTES = 10_000, 500 << 20
+PUBLISH_SECONDS = 900
+
+shares = Table(
+    "shares",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("owner_id", String, ForeignKey("users.id"), nullable=False, index=True),
+    Column("session_id", String, nullable=False),  # no foreign key: it outlasts the session
+    Column("path", String, nullable=False),
+    Column("title", String, nullable=False),
+    Column("scope", String, nullable=False),
+    Column("digest", String, nullable=False),
+    Column("installs", Boolean, nullable=False),
+    Column("workspace_id", String),  # null until it has first been published
+    Column("spare_id", String),  # one that is being built or removed, so that a crash leaves no orphan
+    Column("published_at", Moment, nullable=False),
+    UniqueConstraint("session_id", "path"),
+)
+
+
+class Share(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    id: str
+    """Its link is /shared/ID on this server."""
+    title: str
+    scope: ShareScope
+    owner_id: str
+    author: str
+    published_at: datetime
+    session_id: str | None
+    """This, the path and the digest are for its owner alone."""
+    path: str | None
+    digest: str | None
+    """The artifact's, as it was published."""
+
+
+class Shares:
+    def __init__(
+        self, database: Database, workspaces: Workspaces, gateway: Gateway, servers: AppServers
+    ) -> None:
+        self._database = database
+        self._workspaces = workspaces
+        self._gateway = gateway
+        self._servers = servers
+        self._changing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def visible_to(self, user: User, session_id: str | None = None) -> list[Share]:
+        """The latest first."""
+        of_session = [shares.c.session_id == session_id] if session_id else []
+        return [_describe(row, user) for row in await self._rows(user, *of_session)]
+
+    async def get(self, user: User, share_id: str) -> Share:
+        return _describe(await self._row(user, share_id), user)
+
+    async def open(self, user: User, share_id: str) -> tuple[Workspace, AppServer]:
+        row = await self._row(user, share_id)
+        workspace = self._workspace(row["workspace_id"], row["owner_id"], installs=row["installs"])
+        return workspace, self._servers.get(await workspace.sandbox(), row["path"], "shared")
+
+    async def publish(
+        self, owner: User, session_id: str, source: Sandbox, app: App, scope: ShareScope
+    ) -> Share:
+        """Again, it keeps its link. The old version serves until the new one has been seen to start."""
+        if len(app.files) > MOST_FILES or app.size > MOST_BYTES:
+            limit = f"{MOST_FILES:,} files and {format_size(MOST_BYTES)}"
+            raise TooLarge(f"A shared app may hold {limit}. Move what it does not need out of its folder.")
+        title = app.title or app.path.rpartition("/")[2]
+        facts = {"title": title, "scope": scope, "digest": app.digest, "installs": bool(app.install)}
+        async with self._changing.setdefault(session_id, asyncio.Lock()):
+            known = await self._database.rows(shares.select().filter_by(session_id=session_id, path=app.path))
+            share_id, old = (known[0]["id"], known[0]["workspace_id"]) if known else (new_id(), None)
+            if not known:
+                place = {"id": share_id, "owner_id": owner.id, "session_id": session_id, "path": app.path}
+                await self._database.execute(shares.insert().values(**place, **facts, published_at=now()))
+            await self._replace_spare(share_id, new := new_id())
+            try:
+                await self._build(self._workspace(new, owner.id, installs=bool(app.install)), source, app)
+                change = {**facts, "workspace_id": new, "spare_id": old, "published_at": now()}
+                await self._database.execute(shares.update().filter_by(id=share_id).values(change))
+            finally:
+                await asyncio.shield(self._replace_spare(share_id, None))
+        return await self.get(owner, share_id)
+
+    async def set_scope(self, user: User, share_id: str, scope: ShareScope) -> None:
+        await self._own(user, share_id)
+        await self._database.execute(shares.update().filter_by(id=share_id).values(scope=scope))
+
+    async def delete(self, user: User, share_id: str) -> None:
+        row = await self._own(user, share_id)
+        async with self._changing.setdefault(row["session_id"], asyncio.Lock()):
+            await self._replace_spare(share_id, None)
+            retire = shares.update().values(spare_id=shares.c.workspace_id, workspace_id=None)
+            await self._database.execute(retire.filter_by(id=share_id))
+            await self._replace_spare(share_id, None)
+            await self._database.execute(shares.delete().filter_by(id=share_id))
+
+    async def _build(self, workspace: Workspace, source: Sandbox, app: App) -> None:
+        with workspace.in_use():
+            sandbox = await workspace.sandbox()
+            for member in app.members(source):
+                assert member.content
+                async with aclosing(member.content()) as chunks:
+                    mode = 0o755 if member.executable else 0o644
+                    await sandbox.files.write(f"./{app.root}/{member.path}", chunks, mode=mode)
+            await workspace.checkpoint("", 0)
+            state = await self._servers.get(sandbox, app.path, "shared").settled(PUBLISH_SECONDS)
+            if state.status != "ready":
+                raise QuorError(f"The app was not shared, since it does not run by itself. {state.problem}")
+
+    def _workspace(self, workspace_id: str, owner_id: str, *, installs: bool) -> Workspace:
+        """It has no network, except that one with packages to install can download those."""
+
+        async def describe() -> Subject:
+            return Subject(user_id=owner_id, mode="packages")
+
+        async def outfit() -> tuple[Egress | None, View]:
+            egress = (
+                await self._gateway.egress(self._gateway.access(workspace_id, describe)) if installs else None
+            )
+            return egress, View(hidden_programs=tuple((await self._gateway.policy()).hidden_programs))
+
+        workspace = self._workspaces.get(workspace_id)
+        workspace.outfit = outfit
+        return workspace
+
+    async def _replace_spare(self, share_id: str, spare_id: str | None) -> None:
+        if old := await self._database.value(select(shares.c.spare_id).filter_by(id=share_id)):
+            await self._workspaces.get(old).delete()
+        await self._database.execute(shares.update().filter_by(id=share_id).values(spare_id=spare_id))
+
+    async def _rows(self, user: User, *conditions: ColumnElement[bool]) -> Sequence[Any]:
+        open_to = (shares.c.owner_id == user.id) | (shares.c.scope == "organization")
+        query = select(shares, users.c.name.label("author")).join(users)
+        query = query.where(open_to, shares.c.workspace_id.is_not(None), *conditions)
+        return await self._database.rows(query.order_by(shares.c.published_at.desc()).limit(500))
+
+    async def _row(self, user: User, share_id: str) -> Any:
+        for row in await self._rows(user, shares.c.id == share_id):
+            return row
+        raise NotFound("There is no such app. It may be private, or no longer shared: ask its author.")
+
+    async def _own(self, user: User, share_id: str) -> Any:
+        row = await self._row(user, share_id)
+        if row["owner_id"] != user.id and user.role != "admin":
+            raise Forbidden("Only its author or an admin can change how an app is shared.")
+        return row
+
+
+def _describe(row: Any, user: User) -> Share:
+    withheld = {} if row["owner_id"] == user.id else dict.fromkeys(("session_id", "path", "digest"))
+    return Share.model_validate({**row, **withheld})
