@@ -1,10 +1,11 @@
 """Measures the sandbox beside a bare subprocess, `srt` and `codex sandbox`, and holds it to its targets.
 
-    .venv/bin/python benchmarks/sandbox.py
+    .venv/bin/python benchmarks/sandbox.py [SECTION…]
 
 Needs npm, and socat and ripgrep for `srt`. Exits with 1 if a target is missed.
 """
 
+import argparse
 import asyncio
 import os
 import resource
@@ -51,7 +52,7 @@ async def run_true(sandbox: Sandbox, command: str | list[str]) -> None:
 async def whole_process() -> list[Row]:
     programs = RIVALS / "node_modules/.bin"
     bare, ours, codex, srt = await medians(
-        20,
+        40,
         process("true"),
         process(Path(sys.executable).with_name("quor"), "exec", "--", "true"),
         process(programs / "codex", "sandbox", "--", "true"),
@@ -150,19 +151,28 @@ async def large_file() -> list[Row]:
     ]
 
 
-async def measure() -> bool:
+SECTIONS = {each.__name__: each for each in (whole_process, first_result, running_sandbox, large_file)}
+
+
+async def measure(sections: list[str]) -> bool:
     print("| Measure | Result | Target | |\n|---|---|---|---|")
     verdicts = []
-    for section in (whole_process, first_result, running_sandbox, large_file):
-        for *cells, holds in await section():
+    for section in sections or SECTIONS:
+        for *cells, holds in await SECTIONS[section]():
             print("|", " | ".join([*cells, {None: "", True: "met", False: "missed"}[holds]]), "|", flush=True)
             verdicts.append(holds)
     return False not in verdicts
 
 
 def main() -> int:
-    if sys.argv[1:] == ["--offline"]:
-        return 0 if asyncio.run(measure()) else 1
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}")
+    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    if options.offline:
+        return 0 if asyncio.run(measure(options.sections)) else 1
     if missing := [name for name in ("npm", "socat", "rg") if not shutil.which(name)]:
         sys.exit(f"The benchmark needs {', '.join(missing)}. Install with your system's package manager.")
     RIVALS.mkdir(parents=True, exist_ok=True)
@@ -175,7 +185,7 @@ def main() -> int:
         environment = {"PATH": os.environ["PATH"], "HOME": home, "XDG_CACHE_HOME": str(cache_folder().parent)}
         offline = ["bwrap", "--dev-bind", "/", "/", "--unshare-net"]
         offline += ["--cap-add", "ALL"] if os.geteuid() == 0 else []
-        command = [*offline, sys.executable, os.path.abspath(__file__), "--offline"]
+        command = [*offline, sys.executable, os.path.abspath(__file__), "--offline", *options.sections]
         return subprocess.run(command, env=environment, cwd=home).returncode
 
 

@@ -61,6 +61,61 @@ def test_ctrl_c_keeps_the_outputs(tmp_path):
     assert (tmp_path / "kept").exists()
 
 
+def test_sigterm_ends_a_plain_command_and_its_sandbox():
+    command = [*EXEC, "--", "sh", "-c", "echo; sleep 99"]
+    with subprocess.Popen(
+        command, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    ) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert (process.wait(), process.stderr.read()) == (143, b"")
+
+
+# Prints what had been imported at each start of a process, and at the end.
+WATCHED = """
+import os, sys
+real = lambda name: getattr(sys.modules[name], "__spec__", None)
+loaded = lambda: print(*filter(real, list(sys.modules)), flush=True)
+sys.addaudithook(lambda event, _: event == "subprocess.Popen" and loaded())
+leave = os._exit
+os._exit = lambda status: (loaded(), leave(status))
+from quor.cli import main
+main()
+"""
+
+
+def test_the_one_sandbox_boots_before_the_dear_imports():
+    done = subprocess.run(
+        [sys.executable, "-c", WATCHED, "exec", "--", "true"], input=b"", capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    at_boot, at_end = (set(line.split()) for line in done.stdout.decode().splitlines())
+    assert {"asyncio", "dataclasses", "socket", "typing"} <= at_end - at_boot
+    assert not at_end & {"click", "json", "ssl", "traceback", "quor.sandbox.transfer"}
+    if sys.version_info < (3, 12):  # after which `dataclasses` needs it
+        assert "inspect" not in at_end
+
+
+def test_what_was_postponed_still_works():
+    program = """
+from quor.cli.postponing import postponing_imports
+with postponing_imports():
+    import asyncio, logging, pathlib
+import inspect
+assert type(inspect) is type(asyncio) and asyncio.iscoroutinefunction(asyncio.sleep)
+print(pathlib.Path("/a b").as_uri())
+async def fail():
+    try:
+        1 / 0
+    except ZeroDivisionError:
+        logging.exception("noted")
+asyncio.run(fail(), debug=True)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "file:///a%20b\n")
+    assert "ZeroDivisionError: division by zero" in done.stderr
+
+
 def test_a_closed_pipe_ends_it_quietly():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*EXEC, "--", "yes"], **pipes) as process:

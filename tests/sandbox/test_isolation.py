@@ -115,6 +115,11 @@ async def test_nothing_inside_has_privileges(sandbox):
             assert os.readlink(f"/proc/{pid}/ns/{kind}") != os.readlink(f"/proc/self/ns/{kind}")
 
 
+async def test_the_workspace_and_the_home_belong_to_its_user(place):
+    async with Sandbox(storage=place) as sandbox:
+        assert (await sandbox.run("stat -c '%U %G %a' . ~ ~/.venv")).text == "quor quor 755\n" * 3
+
+
 async def test_no_variable_or_descriptor_is_inherited(monkeypatch):
     monkeypatch.setenv("SECRET", "hunter2")
     async with Sandbox() as sandbox:

@@ -1,21 +1,25 @@
 """Gets `quor exec` going: its sandbox boots while the rest of it is imported."""
 
-import importlib
+from __future__ import annotations
+
 import os
-import signal
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
 
 from quor.cli import complain
+from quor.cli.postponing import import_asyncio_without_ssl, postponing_imports
 from quor.errors import QuorError
-from quor.sandbox.backends.spawning import head_start
-from quor.sandbox.limits import Limits
+from quor.sandbox.allotment import Allotment
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any, NoReturn
+
     from quor.gateway import NetworkMode
+    from quor.sandbox.limits import Limits
 
 NOT_STARTED = 125
+BROKEN_PIPE = 141  # as if by SIGPIPE
 
 
 def exit_with(
@@ -24,28 +28,30 @@ def exit_with(
     repo: Path | None = None,
     out: Path | None = None,
     allow: tuple[str, ...] = (),
-    network: "NetworkMode | None" = None,
+    network: NetworkMode | None = None,
     **limit_options: Any,
 ) -> NoReturn:
     try:
-        limits = Limits(**limit_options)
-        if not (attach or repo or out or allow or network):  # a slip in these is reported before a start
-            head_start(limits)
-        _import_asyncio_without_ssl()
-        from quor.cli.passthrough import execute
+        with postponing_imports():
+            from quor.sandbox.backends.spawning import head_start
+
+            if not (attach or repo or out or allow or network):  # a slip in these is reported before a start
+                head_start(_limits(limit_options) if limit_options else Allotment())
+            import_asyncio_without_ssl()
+            from quor.cli.passthrough import execute
+
+            limits = _limits(limit_options)
 
         # Nothing is buffered, and taking the interpreter apart would add a tenth to a short command.
         os._exit(execute(arguments, limits, attach, repo, out, allow, network or "off"))
     except BrokenPipeError:
-        sys.exit(128 + signal.SIGPIPE)
+        sys.exit(BROKEN_PIPE)
     except QuorError as error:
         complain(error)
         sys.exit(NOT_STARTED)
 
 
-def _import_asyncio_without_ssl() -> None:
-    """It treats ssl as optional, and is a third quicker without. The gateway does its TLS by other means."""
-    if "ssl" not in sys.modules:
-        sys.modules["ssl"] = None  # type: ignore[assignment]
-        importlib.import_module("asyncio")
-        del sys.modules["ssl"]
+def _limits(options: dict[str, Any]) -> Limits:
+    from quor.sandbox.limits import Limits
+
+    return Limits(**options)

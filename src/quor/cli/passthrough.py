@@ -1,5 +1,7 @@
 """Runs one command in a throwaway sandbox, with this process's stdin, stdout and stderr passed through."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 import select
@@ -7,25 +9,19 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from quor.cli import complain, report_skipped
+from quor.cli import complain
 from quor.cli.signals import run_until_signalled
-from quor.sandbox import (
-    OUTPUTS,
-    Egress,
-    Inputs,
-    Limit,
-    Limits,
-    Sandbox,
-    Stream,
-    copy_out,
-    prepare_destination,
-)
+from quor.sandbox.connection import Stream
+from quor.sandbox.limits import Limit, Limits
+from quor.sandbox.outfit import Egress
+from quor.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:
+    from quor.cli.handover import Handover
     from quor.gateway import NetworkMode
 
 TIMED_OUT = 124
@@ -48,16 +44,18 @@ def execute(
     repo: Path | None,
     out: Path | None,
     allow: tuple[str, ...],
-    network: "NetworkMode",
+    network: NetworkMode,
 ) -> int:
-    inputs = Inputs(attach, repo)
-    if out:
-        prepare_destination(out)
-    return run_until_signalled(_execute(arguments, limits, inputs, out, allow, network))
+    handover = None
+    if attach or repo or out:
+        from quor.cli.handover import Handover
+
+        handover = Handover(attach, repo, out)
+    return run_until_signalled(_execute(arguments, limits, handover, allow, network))
 
 
 async def _way_out(
-    stack: AsyncExitStack, allow: tuple[str, ...], network: "NetworkMode", private: bool
+    stack: AsyncExitStack, allow: tuple[str, ...], network: NetworkMode, private: bool
 ) -> Egress:
     """With the network off, the gateway loads only if the command tries it, to refuse and record that."""
     opening = asyncio.Lock()
@@ -81,27 +79,19 @@ async def _way_out(
 async def _execute(
     arguments: tuple[str, ...],
     limits: Limits,
-    inputs: Inputs,
-    out: Path | None,
+    handover: Handover | None,
     allow: tuple[str, ...],
-    network: "NetworkMode",
+    network: NetworkMode,
 ) -> int:
+    private = handover is not None and handover.inputs.any
     async with (
         AsyncExitStack() as stack,
-        Sandbox(limits, egress=await _way_out(stack, allow, network, inputs.any)) as sandbox,
+        Sandbox(limits, egress=await _way_out(stack, allow, network, private)) as sandbox,
+        handover.around_command(sandbox) if handover else nullcontext(),
     ):
-        await inputs.copy_to(sandbox)
-        if out:
-            await sandbox.files.make_folder(OUTPUTS)
-        try:
-            result = await sandbox.run(arguments, stdin=_stdin(), on_output=_pass_on)
-            if result.limit:
-                complain(f"{result.problem} Raise it with {_FLAGS[result.limit]}.")
-        finally:
-            if out and sandbox.running:
-                report_skipped((await copy_out(sandbox, OUTPUTS, out)).skipped)
-            elif out:
-                complain(f"Nothing was copied to {out}, because the files ended with the sandbox.")
+        result = await sandbox.run(arguments, stdin=_stdin(), on_output=_pass_on)
+        if result.limit:
+            complain(f"{result.problem} Raise it with {_FLAGS[result.limit]}.")
         return TIMED_OUT if result.limit == "time" else result.status
 
 

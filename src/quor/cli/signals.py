@@ -8,23 +8,23 @@ from collections.abc import Coroutine
 def run_until_signalled(work: Coroutine[None, None, int]) -> int:
     """Returns the exit status: the work's own, or 128 plus the signal. A second signal does not wait."""
     received: list[int] = []
+    # `Runner.run` and `add_signal_handler` would each load `inspect`, a tenth of a short `quor exec`.
+    with asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(work)
 
-    async def supervise() -> int:
-        loop = asyncio.get_running_loop()
-        task = asyncio.create_task(work)
-
-        def cancel(number: int) -> None:
+        def cancel(number: int, _: object) -> None:
             received.append(number)
             signal.signal(number, signal.SIG_DFL)
-            task.cancel()
+            loop.call_soon_threadsafe(task.cancel)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(number, cancel, number)
+        before = {number: signal.signal(number, cancel) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
-            status = await task
+            status = loop.run_until_complete(task)
         except asyncio.CancelledError:
             if not received:
                 raise
-        return 128 + received[0] if received else status
-
-    return asyncio.run(supervise())
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+    return 128 + received[0] if received else status

@@ -37,14 +37,18 @@ async def prepare(stream: Stream, request: wire.Fields) -> bytes:
             ceiling = resource.getrlimit(limit)[1]
             value = request.number(name) if ceiling < 0 else min(request.number(name), ceiling)
             resource.setrlimit(limit, (value, value))
+    return b""
+
+
+def _settle_in() -> None:
     os.umask(0o022)
-    for folder in (WORKSPACE, HOME):
-        os.chmod(folder, 0o755)  # an earlier command may have locked itself out
-    try:  # noqa: SIM105 (contextlib is a dear import)
+    try:
+        for folder in (WORKSPACE, HOME):
+            if os.stat(folder).st_uid == os.getuid():  # otherwise it is new, and the host hands it over
+                os.chmod(folder, 0o755)  # an earlier command may have locked itself out
         _make_venv()
     except OSError:
         pass  # a full disk or a damaged home must not keep out the commands that could mend it
-    return b""
 
 
 def _make_venv() -> None:
@@ -67,6 +71,7 @@ def _make_venv() -> None:
 def main() -> None:
     os.environ.update(ENVIRONMENT)
     os.environ.pop("PWD", None)
+    _settle_in()
     Task(commands.reap())
 
     async def listen(stream: Stream, request: wire.Fields) -> bytes:

@@ -5,8 +5,8 @@ before it imports asyncio.
 """
 
 import importlib
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quor.sandbox.api import *  # noqa: F403
 else:

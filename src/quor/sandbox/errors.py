@@ -1,10 +1,15 @@
 """What can go wrong with a sandbox. A command that fails is not an error: it has a `Result`."""
 
+from __future__ import annotations
+
 import errno
 import os
 
 from quor.errors import QuorError
-from quor.sandbox.limits import Limit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quor.sandbox.limits import Limit
 
 
 class SandboxError(QuorError):

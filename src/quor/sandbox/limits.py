@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from quor.errors import QuorError
+from quor.sandbox.allotment import Allotment
 
 Limit = Literal["time", "cpu", "memory", "processes", "disk", "output"]
 
@@ -27,17 +28,19 @@ def format_size(size: int) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Limits:
+class Limits(Allotment):
+    """What one sandbox may use. Sizes are in bytes."""
+
     time: float = 3600
     """Seconds for one command, unless it is given its own time-out."""
     cpu_time: float = 4 * 3600
     """Seconds of processor time over the sandbox's life, background processes included."""
-    cores: float | None = None
+    cores: float | None = Allotment.cores
     """How many cores it may keep busy. It is slowed to this, never stopped; needs cgroups."""
-    memory: int = 2 * GB
-    processes: int = 512
+    memory: int = Allotment.memory
+    processes: int = Allotment.processes
     """Threads count as processes."""
-    disk: int = 4 * GB
+    disk: int = Allotment.disk
     output: int = 4 * GB
     """Bytes that one command may print."""
 

@@ -1,7 +1,5 @@
 """What a sandbox can be given beyond its workspace: a way out, and more or less of the host to see."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Egress(NamedTuple):
-    serve: Callable[[Stream, Sandbox], Awaitable[None]]
+    serve: Callable[["Stream", "Sandbox"], Awaitable[None]]
     """Called for each connection to the proxy port inside, with its bytes, which are untrusted."""
     environment: Mapping[str, str] = {}
     """For every command, beside the variables that point at the proxy."""

@@ -66,7 +66,7 @@ class Sandbox:
         self.limits = limits or Limits()
         self._storage = storage
         self._egress = egress
-        self._view = view or View()
+        self._view = view
         self._connection = Connection()
         self._supervisor: asyncio.Task[None] | None = None
 

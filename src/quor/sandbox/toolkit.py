@@ -11,13 +11,11 @@ import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import quor.guest
 from quor.folders import cache_folder
 from quor.guest.places import TOOLKIT
 from quor.sandbox.errors import StartError
-from quor.sandbox.limits import GB, format_size
 
 GUEST = "/opt/guest"
 PYTHON = "/opt/python"
@@ -26,16 +24,17 @@ NODE_MODULES = f"{TOOLKIT}/npm/node_modules"
 _LOCK = Path(__file__).with_name("toolkit.txt")
 _NPM_LOCK = Path(__file__).with_name("npm") / "package-lock.json"
 _RECIPE = b"2"  # raise it when the way of building changes
-_SPACE_NEEDED = 2 * GB
+_SPACE_NEEDED = 2 << 30
 _VERSION = f"python{sys.version_info.major}.{sys.version_info.minor}"
 _PREFIX = Path(sys.base_prefix).resolve()
 _PREFIX_INSIDE = _PREFIX if _PREFIX.is_relative_to("/usr") else Path(PYTHON)
 _INTERPRETER = _PREFIX_INSIDE / "bin" / _VERSION
 
 
-class Toolkit(NamedTuple):
-    folder: Path
-    guest: Path
+class Toolkit:
+    def __init__(self, folder: Path, guest: Path) -> None:
+        self.folder = folder
+        self.guest = guest
 
     @property
     def built(self) -> bool:
@@ -92,7 +91,7 @@ def _locate(cache: Path) -> Toolkit:
 
 
 def _guest_sources() -> list[Path]:
-    return sorted(Path(quor.guest.__file__).parent.glob("*.py"))
+    return sorted(path for path in Path(quor.guest.__file__).parent.iterdir() if path.suffix == ".py")
 
 
 def _build_once(folder: Path, build: Callable[[Path], None]) -> None:
@@ -131,6 +130,7 @@ def _build_libraries(folder: Path) -> None:
     from uv import find_uv_bin
 
     from quor.sandbox import toolkit_node
+    from quor.sandbox.limits import format_size
 
     free = shutil.disk_usage(folder).free
     if free < _SPACE_NEEDED:

@@ -1,12 +1,13 @@
 """The default backend: Linux namespaces through bubblewrap, with no daemon, as root or not."""
 
 import asyncio
-import json
 import os
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
+from quor.guest.places import HOME, WORKSPACE
 from quor.sandbox.backends import diagnosis, layout, spawning
 from quor.sandbox.backends.disk import DiskMeter
 from quor.sandbox.backends.identity import is_host_root
@@ -21,7 +22,7 @@ from quor.sandbox.toolkit import ensure_toolkit, locate_toolkit
 _EXIT_PATIENCE = 5  # seconds for a guest that never answered to notice that its stream has ended
 
 
-async def launch(limits: Limits, storage: Path | None, view: View) -> Instance:
+async def launch(limits: Limits, storage: Path | None, view: View | None) -> Instance:
     program = spawning.find_program()
     try:
         toolkit = locate_toolkit()
@@ -38,9 +39,10 @@ async def launch(limits: Limits, storage: Path | None, view: View) -> Instance:
 
 class _Bubblewrap:
     def __init__(self, spawned: spawning.Spawned, storage: Storage | None, limits: Limits) -> None:
-        self.stream = spawned.stream
+        self.stream = socket.socket(fileno=spawned.stream)
         self._process = spawned.process
         self._info = spawned.info
+        self._user = spawned.user
         self._storage = storage
         self._limits = limits
         self._reached: list[Limit] = []
@@ -53,13 +55,18 @@ class _Bubblewrap:
             self.rlimits["file_size"] = limits.disk
 
     def attach(self) -> None:
-        guest = json.loads(os.pread(self._info, 4096, 0))["child-pid"]
+        # It is JSON, whose module takes longer to import than all that is left of a start.
+        guest = int(os.pread(self._info, 4096, 0).partition(b'"child-pid":')[2].split()[0].rstrip(b","))
         proc = f"/proc/{self._process.pid}/root/proc"  # the one in which bubblewrap's numbers hold
         root = os.open(f"{proc if is_host_root() else '/proc'}/{guest}/root", os.O_PATH)
         self._table = ProcessTable(root)
         tmpfs = layout.tmpfs_folders(self._storage)
         self._disk = DiskMeter(root, tmpfs, self._storage, self._table, self._limits.disk)
         self._root = root
+        if is_host_root() and not self._storage:  # bubblewrap mounted them as root, and no command has run
+            for folder in (WORKSPACE, HOME):
+                os.chmod(folder.lstrip("/"), 0o755, dir_fd=root)
+                os.chown(folder.lstrip("/"), self._user, self._user, dir_fd=root)
 
     async def sample(self, thorough: bool) -> Usage:
         if self._cgroup:

@@ -1,11 +1,17 @@
 """A control group for one sandbox, always beneath the one that this process runs in."""
 
+from __future__ import annotations
+
 import functools
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from quor.sandbox.limits import Limit, Limits
+from quor.sandbox.allotment import Allotment
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from quor.sandbox.limits import Limit
 
 _ROOT = Path("/sys/fs/cgroup")
 _PERIOD = 100_000  # microseconds
@@ -15,7 +21,7 @@ _OURS = 2  # processes that are not the user's: bubblewrap and the guest
 class Cgroup:
     """`parents` gives the folder to create it in for each controller; in version 2 they are all one."""
 
-    def __init__(self, version: int, parents: dict[str, Path], limits: Limits) -> None:
+    def __init__(self, version: int, parents: dict[str, Path], limits: Allotment) -> None:
         self.version = version
         name = f"quor-{os.getpid()}-{os.urandom(4).hex()}"
         self._folders = {controller: parent / name for controller, parent in parents.items()}
@@ -62,7 +68,7 @@ class Cgroup:
             with suppress(OSError):  # whatever is left goes in a later process's sweep
                 folder.rmdir()
 
-    def _apply(self, limits: Limits) -> None:
+    def _apply(self, limits: Allotment) -> None:
         self._write("pids.max", limits.processes + _OURS)
         self._write("memory.limit_in_bytes" if self.version == 1 else "memory.max", limits.memory)
         swap, value = (
@@ -87,7 +93,7 @@ class Cgroup:
         return sum(int(words[words.index(key) + 1]) for key in keys)
 
 
-def create(limits: Limits) -> Cgroup | None:
+def create(limits: Allotment) -> Cgroup | None:
     """None where this process may not create control groups."""
     place = _find_place()
     return Cgroup(*place, limits) if place else None
@@ -131,7 +137,8 @@ def _delegate(own: Path) -> bool:
 
 def _sweep(parent: Path) -> None:
     """Removes the groups of our processes that were killed. The kernel refuses for one that is in use."""
-    for folder in parent.glob("quor-*-*"):
-        if not Path("/proc", folder.name.split("-")[1]).exists():
-            with suppress(OSError):
-                folder.rmdir()
+    for name in os.listdir(parent):
+        match name.split("-"):
+            case ["quor", pid, _] if not os.path.exists(f"/proc/{pid}"):
+                with suppress(OSError):
+                    os.rmdir(parent / name)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import quor
 from quor.folders import cache_folder, data_folder
 from quor.guest.places import HOME, LIBRARY, PROVIDED, SKILLS, TOOLKIT, WORKSPACE
-from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import GUEST, NODE_MODULES, PYTHON, Toolkit
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quor.sandbox.backends.storage import Storage
+    from quor.sandbox.outfit import View
 
 _SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = (
@@ -48,7 +48,7 @@ def made_up_files(user: int) -> dict[str, str]:
     }
 
 
-def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View) -> list[str]:
+def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View | None) -> list[str]:
     arguments = ["--proc", "/proc", "--dev", "/dev"]
     # Commands share the guest's user, and could otherwise rewrite it so that it outlives its parent.
     for path in ("/proc/1/mem", "/proc/1/task/1/mem"):
@@ -58,7 +58,8 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View) -> 
     shown = {"/usr": Path("/usr"), TOOLKIT: toolkit.folder, GUEST: toolkit.guest}
     if toolkit.python_prefix:
         shown[PYTHON] = toolkit.python_prefix
-    shown |= {inside: path for inside, path in ((SKILLS, view.skills), (LIBRARY, view.library)) if path}
+    if view:
+        shown |= {inside: path for inside, path in ((SKILLS, view.skills), (LIBRARY, view.library)) if path}
     for folder in _SYSTEM:
         if os.path.islink(folder):
             arguments += ["--symlink", os.readlink(folder), folder]
@@ -66,11 +67,11 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View) -> 
             shown[folder] = Path(folder)
     for inside, outside in shown.items():
         arguments += ["--ro-bind", str(outside), inside]
-    for name, outside in view.folders:
+    for name, outside in view.folders if view else ():
         if outside.is_dir():  # one that has gone must not keep every sandbox from starting
             shown[f"/mnt/{name}"] = outside.resolve()
             arguments += ["--ro-bind", str(outside), f"/mnt/{name}"]
-    for program in _programs(view.hidden_programs, toolkit):
+    for program in _programs(view.hidden_programs if view else (), toolkit):
         arguments += ["--ro-bind", "/dev/null", program]
     arguments += ["--size", str(4 << 20), "--perms", "1777", "--tmpfs", PROVIDED]
     for path, name in _PROVIDED_SETTINGS.items():

@@ -5,9 +5,9 @@ exploits favour and ordinary programs do without. Refusals are errors, not death
 which merely probe for a feature carry on.
 """
 
+import _socket as socket  # a quarter of the cost of `socket`
 import errno
 import os
-import socket
 import struct
 
 from quor.sandbox.errors import StartError

@@ -1,24 +1,27 @@
-"""Starts bubblewrap with the guest inside. It does without asyncio, for the sake of `head_start`."""
+"""Starts bubblewrap with the guest inside.
+
+`quor exec` waits for all that this module imports before its sandbox can boot. So neither it nor they load
+asyncio, dataclasses, socket or typing, and names for the type checker stay behind `TYPE_CHECKING`.
+"""
 
 from __future__ import annotations
 
+import _socket
 import os
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
 
-from quor.guest.places import HOME, WORKSPACE
+from quor.sandbox.allotment import Allotment
 from quor.sandbox.backends import cgroups, diagnosis, layout, seccomp
 from quor.sandbox.backends.identity import is_host_root, new_user_id
 from quor.sandbox.errors import StartError
-from quor.sandbox.limits import Limits
-from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import Toolkit, locate_toolkit
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from quor.sandbox.backends.storage import Storage
+    from quor.sandbox.outfit import View
 
 _USER_INSIDE = 1000  # what an ordinary user's id looks like inside
 _JOIN_CGROUPS = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
@@ -26,19 +29,25 @@ _JOIN_CGROUPS = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; sh
 # guest. As the first process of a namespace of its own, it takes everything beneath with it.
 _TETHER = ["setpriv", "--pdeathsig=KILL", "unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
-_started_early: dict[Limits, Spawned] = {}
+_started_early: dict[object, Spawned] = {}
 
 
-def head_start(limits: Limits) -> None:
+def head_start(limits: Allotment) -> None:
     """Lets the next throwaway sandbox with these limits boot while its caller is still importing."""
     with suppress(StartError, OSError):  # the start proper meets the same failure, and explains it
         if (toolkit := locate_toolkit()).built:
-            _started_early[limits] = Spawned(find_program(), toolkit, None, limits, View())
+            _started_early[_key(limits)] = Spawned(find_program(), toolkit, None, limits, None)
 
 
-def spawn(program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits, view: View) -> Spawned:
-    early = None if storage or view != View() else _started_early.pop(limits, None)
+def spawn(
+    program: str, toolkit: Toolkit, storage: Storage | None, limits: Allotment, view: View | None
+) -> Spawned:
+    early = None if storage or view else _started_early.pop(_key(limits), None)
     return early or Spawned(program, toolkit, storage, limits, view)
+
+
+def _key(limits: Allotment) -> object:
+    return tuple(getattr(limits, name) for name in Allotment.__annotations__)
 
 
 def find_program() -> str:
@@ -51,7 +60,7 @@ def find_program() -> str:
 
 
 def try_namespaces(program: str) -> None:
-    options, _ = _privileges(_USER_INSIDE, None)
+    options, _ = _privileges(_USER_INSIDE)
     command = [program, *options, "--ro-bind", "/", "/", "--proc", "/proc", "true"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
@@ -62,7 +71,7 @@ def one_line(complaint: bytes) -> str:
     return " ".join(complaint.decode(errors="replace").split())
 
 
-def _privileges(user: int, storage: Storage | None) -> tuple[list[str], list[str]]:
+def _privileges(user: int) -> tuple[list[str], list[str]]:
     """bubblewrap's options, and the command that goes before the guest's."""
     options = ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup"]
     options += ["--cap-drop", "ALL"]
@@ -70,18 +79,15 @@ def _privileges(user: int, storage: Storage | None) -> tuple[list[str], list[str
         return [*options, "--unshare-user", "--disable-userns", "--uid", str(user), "--gid", str(user)], []
     # In a user namespace made by root, the sandbox's user would be host root, and could write to
     # /proc/sys. So root mounts without one, and then becomes a user who owns nothing else.
-    for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP", "CAP_CHOWN"):
+    for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"):
         options += ["--cap-add", capability]
     drop = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--no-new-privs"]
-    drop += ["--inh-caps=-all", "--bounding-set=-all"]
-    if storage:
-        return options, drop
-    return options, ["/bin/sh", "-c", f'chown +{user}:+{user} {WORKSPACE} {HOME} && exec "$@"', "sh", *drop]
+    return options, [*drop, "--inh-caps=-all", "--bounding-set=-all"]
 
 
 class Spawned:
     def __init__(
-        self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits, view: View
+        self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Allotment, view: View | None
     ) -> None:
         self.cgroup = cgroups.create(limits)
         try:
@@ -92,10 +98,10 @@ class Spawned:
             raise
 
     def _spawn(
-        self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Limits, view: View
+        self, program: str, toolkit: Toolkit, storage: Storage | None, limits: Allotment, view: View | None
     ) -> None:
-        user = (storage.user if storage else new_user_id()) if is_host_root() else _USER_INSIDE
-        options, drop = _privileges(user, storage)
+        self.user = user = (storage.user if storage else new_user_id()) if is_host_root() else _USER_INSIDE
+        options, drop = _privileges(user)
         with ExitStack() as closing, ExitStack() as on_failure:
             passed: list[int] = []
 
@@ -121,14 +127,14 @@ class Spawned:
                 command = ["/bin/sh", "-c", _JOIN_CGROUPS, "sh", *self.cgroup.entrances(), "--", *command]
             if is_host_root():
                 command = [*_TETHER, *command]
-            self.stream, theirs = socket.socketpair()
-            closing.enter_context(theirs)
-            on_failure.enter_context(self.stream)
+            self.stream, theirs = (end.detach() for end in _socket.socketpair())
+            closing.callback(os.close, theirs)
+            on_failure.callback(os.close, self.stream)
             # Not from a worker thread: the death signal comes when the parent *thread* ends.
             self.process = subprocess.Popen(
                 command,
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
+                stdin=theirs,
+                stdout=theirs,
                 stderr=subprocess.PIPE,
                 pass_fds=[*passed, self.info],
                 env={},
