@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from quor.models import ModelError
+from quor.models import ModelError, ollama
 from tests.fakes.model import say
 from tests.fakes.web import Reply
 from tests.models.prompts import ask
@@ -28,6 +28,16 @@ async def test_the_proxy_and_the_bundle_are_used(remote, connect, monkeypatch, v
     monkeypatch.setenv(variable, remote.env["SSL_CERT_FILE"])
     assert (await ask(await connect(REMOTE))).message.text == "From afar"
     assert remote.tunnels == ["models.test:443"]
+
+
+async def test_ollama_is_asked_with_the_same_bundle(web, monkeypatch):
+    web.pages["https://ollama.test/api/tags"] = Reply(json.dumps({"models": [{"name": "far"}]}))
+    web.pages["https://ollama.test/api/show"] = Reply(json.dumps({"capabilities": ["completion"]}))
+    monkeypatch.delenv("SSL_CERT_FILE")
+    monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
+    assert await ollama.chat_models("https://ollama.test") == []
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", web.env["SSL_CERT_FILE"])
+    assert await ollama.chat_models("https://ollama.test") == ["far"]
 
 
 async def test_another_authority_is_refused(remote, connect):

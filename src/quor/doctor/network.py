@@ -12,10 +12,10 @@ from quor.errors import QuorError
 from quor.events import EventLog
 from quor.gateway import Access, GatewayError, Subject, fetch, open_gateway
 from quor.gateway.addresses import DEFAULT_PORTS
-from quor.gateway.upstream import host_bundle
 from quor.sandbox import Sandbox
 from quor.settings import load_settings
 from quor.store import open_store
+from quor.trust import host_bundle
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.serialization import Encoding
 
 from quor.gateway.authority import Authority
 from quor.gateway.registries import Registries
-from quor.gateway.upstream import host_bundle
 from quor.guest.places import PROVIDED
+from quor.trust import host_bundle
 
 # A bundle can hold a private key too.
 _CERTIFICATE = re.compile(rb"-----BEGIN [A-Z ]*CERTIFICATE-----[^-]*-----END [A-Z ]*CERTIFICATE-----")

@@ -4,16 +4,13 @@ import asyncio
 import base64
 import functools
 import ipaddress
-import os
 import socket
 import ssl
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import anyio
-import certifi
 import h11
 from anyio.abc import ByteStream
 from anyio.streams.tls import TLSStream
@@ -22,6 +19,7 @@ from quor.gateway.addresses import DEFAULT_PORTS, Address, Destination, is_publi
 from quor.gateway.errors import Unreachable
 from quor.gateway.masking import spellings_of
 from quor.gateway.streams import BROKEN, Decrypted, Peer, Rewound
+from quor.trust import host_bundle as host_bundle
 
 _CONNECT_SECONDS = 20
 _ONE_ADDRESS_SECONDS = 5  # when there is another to try
@@ -38,12 +36,6 @@ class Line:
     """Not None when this is plain HTTP to a company proxy, which wants whole addresses in requests."""
     secrets: frozenset[bytes] = frozenset()
     """That proxy's password, which its error pages may quote."""
-
-
-def host_bundle() -> Path:
-    """The authorities that this machine trusts."""
-    named = os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE")
-    return Path(named or ssl.get_default_verify_paths().cafile or certifi.where())
 
 
 async def resolve(destination: Destination) -> list[Address]:

@@ -3,7 +3,6 @@
 import asyncio
 import os
 from typing import Any
-from urllib.parse import urlsplit
 
 from quor.models.errors import ModelError
 from quor.models.traits import SMALL_PARAMETERS, Traits
@@ -56,10 +55,10 @@ async def load(origin: str, name: str) -> Traits:
 async def _ask(origin: str, route: str, model: str | None = None, timeout: float = 10) -> dict[str, Any]:
     import httpx2  # Not needed by those who have a key.
 
+    from quor.models.reaching import client_for
+
     try:
-        direct = urlsplit(origin).hostname in ("127.0.0.1", "localhost", "::1")
-        limits = httpx2.Timeout(timeout, connect=2)
-        async with httpx2.AsyncClient(timeout=limits, trust_env=not direct) as client:
+        async with client_for(origin, httpx2.Timeout(timeout, connect=2)) as client:
             url = f"{origin}/api/{route}"
             response = await (client.post(url, json={"model": model}) if model else client.get(url))
         answer = response.json()

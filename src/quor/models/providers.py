@@ -1,16 +1,13 @@
 """Builds the pydantic-ai model for a spec. Each SDK is slow to import, so only the one in use is."""
 
-import ipaddress
-import os
-import ssl
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 from pydantic_ai.models import Model as Backend
 
 from quor.models.errors import ModelError
 from quor.models.hosted import HOSTED
+from quor.models.reaching import client_for
 from quor.models.settings import ModelSpec
 
 CONNECT_SECONDS = 4
@@ -22,36 +19,7 @@ def timeouts(spec: ModelSpec) -> httpx2.Timeout:
 
 
 def http_client(spec: ModelSpec) -> httpx2.AsyncClient:
-    try:
-        return httpx2.AsyncClient(
-            timeout=timeouts(spec),
-            limits=httpx2.Limits(max_connections=None, keepalive_expiry=60),
-            verify=_trust(),
-            trust_env=not is_loopback(spec.base_url or ""),
-        )
-    except (ValueError, ImportError, httpx2.InvalidURL):  # its message would show the proxy's password
-        raise ModelError(
-            "The proxy setting is not an http:// or https:// address. `quor doctor` says which to mend."
-        ) from None
-
-
-def _trust() -> ssl.SSLContext | bool:
-    """The bundle that the gateway trusts too, whether or not the proxy is used."""
-    bundle = os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE")
-    try:
-        return ssl.create_default_context(cafile=bundle) if bundle else True
-    except OSError:
-        raise ModelError(f"{bundle} holds no certificates. Set SSL_CERT_FILE to a PEM file.") from None
-
-
-def is_loopback(url: str) -> bool:
-    """A company's proxy cannot reach this machine's own servers."""
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return f".{host}".endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
+    return client_for(spec.base_url or "", timeouts(spec))
 
 
 def check(spec: ModelSpec) -> None:

@@ -1,0 +1,45 @@
+"""The HTTP client for a model's server, with this machine's proxy and certificate authorities."""
+
+import ipaddress
+import os
+import ssl
+from urllib.parse import urlsplit
+
+import httpx2
+
+from quor.models.errors import ModelError
+from quor.trust import host_bundle
+
+
+def client_for(url: str, timeout: httpx2.Timeout) -> httpx2.AsyncClient:
+    direct = is_loopback(url)
+    try:
+        return httpx2.AsyncClient(
+            timeout=timeout,
+            limits=httpx2.Limits(max_connections=None, keepalive_expiry=60),
+            # A faulty bundle must not hide a local server that has no use for it.
+            verify=True if direct and url.startswith("http://") else _trust(),
+            trust_env=not direct,
+        )
+    except (ValueError, ImportError, httpx2.InvalidURL):  # its message would show the proxy's password
+        raise ModelError(
+            "The proxy setting is not an http:// or https:// address. `quor doctor` says which to mend."
+        ) from None
+
+
+def _trust() -> ssl.SSLContext:
+    bundle = host_bundle()
+    try:
+        return ssl.create_default_context(cafile=bundle, capath=os.environ.get("SSL_CERT_DIR") or None)
+    except OSError:
+        raise ModelError(f"{bundle} holds no certificates. Set SSL_CERT_FILE to a PEM file.") from None
+
+
+def is_loopback(url: str) -> bool:
+    """A company's proxy cannot reach this machine's own servers."""
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return f".{host}".endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
