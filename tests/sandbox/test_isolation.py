@@ -150,6 +150,12 @@ async def test_without_bubblewrap_nothing_runs(monkeypatch, tmp_path):
         await Sandbox().start()
 
 
+async def test_a_python_built_for_old_systems_is_named(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create")
+    with pytest.raises(StartError, match="your distribution's Python"):
+        await Sandbox().start()
+
+
 async def test_nothing_is_left_behind_even_by_a_cancelled_start(place):
     def traces():
         return set(os.listdir("/proc/self/fd")), descendants(os.getpid()), groups_of(os.getpid())

@@ -53,6 +53,11 @@ def _key(limits: Allotment) -> object:
 def find_program() -> str:
     if sys.platform != "linux":
         raise StartError("Sandboxes need Linux. On Windows use WSL2, and on macOS a Linux virtual machine.")
+    if not (hasattr(os, "memfd_create") and hasattr(os, "pidfd_open")):
+        raise StartError(
+            f"The Python in {sys.base_prefix} was built without system calls that sandboxes need, as conda's "
+            "can be. Install Quor with your distribution's Python."
+        )
     for folder in os.get_exec_path():  # `shutil.which`, without its three compression libraries
         if os.access(program := os.path.abspath(f"{folder}/bwrap"), os.X_OK):
             return program
