@@ -55,13 +55,14 @@ async def test_each_provider_draws_with_a_key_that_stays_outside(web, job, offer
     assert KEY not in str(web.visits[-1].headers) + str(job.model.requests)
 
 
-async def test_failures_are_told_to_the_model_and_the_turn_goes_on(web, job, offer, monkeypatch):
+async def test_failures_are_told_to_the_model_and_the_turn_goes_on(web, job, monkeypatch):
     async def attempt(path="a.png"):
         result = await job.use("generate_image", prompt="A harbour", path=path)
         assert result.status == "error"
         return result.text
 
-    catalogue = await offer("openai:gpt-image-2")
+    monkeypatch.setenv("OLLAMA_HOST", web.origin)
+    await job.open(image_model="openai:gpt-image-2")
     assert "Set OPENAI_API_KEY" in await attempt()
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", f"{web.origin}/v1")
@@ -83,4 +84,4 @@ async def test_failures_are_told_to_the_model_and_the_turn_goes_on(web, job, off
         assert told in await attempt()
     assert web.urls.count(address) == 4
     with pytest.raises(QuorError, match="must be provider:name"):
-        generate_image_by("anthropic:claude", catalogue)
+        generate_image_by("anthropic:claude", job.runtime.catalogue)

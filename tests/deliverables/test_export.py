@@ -8,7 +8,7 @@ from quor.deliverables import ExportError, export_docx
 
 NOTES = """# Prices
 
-From $5 and $10 to ~$20~ at 10:30:45, for <name>.[^1]<br>Next line
+From $5 and $10 to ~$20~ at 10:30:45, for <name>{a=b} --now.[^1]<br>Next line
 - tight list
 
 ## Detail
@@ -19,7 +19,7 @@ From $5 and $10 to ~$20~ at 10:30:45, for <name>.[^1]<br>Next line
 
 ![A dot](<art/red dot.png>) ![Again](art/red%20dot.png) <img src="art/photo.webp">
 
-![A box](../box.svg "The box")
+![A box](../box.svg "The box"){width=50%}
 
 ![Logo](REMOTE/logo.png) ![Gone](missing.png)
 
@@ -55,7 +55,7 @@ async def test_markdown_keeps_its_text_tables_and_local_images_and_fetches_nothi
     body = package.read("word/document.xml").decode()
     text = re.sub(r"<[^>]+>", "", body)
     assert "From $5 and $10 to " in text
-    assert "at 10:30:45, for &lt;name&gt;.Next line" in text
+    assert "at 10:30:45, for &lt;name&gt;{a=b} --now.Next line" in text
     for kept in (
         "[Image: Logo]",
         "[Image: Gone]",
@@ -70,7 +70,7 @@ async def test_markdown_keeps_its_text_tables_and_local_images_and_fetches_nothi
     assert 'w:w="11906"' in body
     assert b"Before tax." in package.read("word/footnotes.xml")
     widths = [int(width) / 914_400 for width in re.findall(r'<wp:extent cx="(\d+)"', body)]
-    assert widths == pytest.approx([40 / 96, 40 / 96, 6.27, 200 / 96], abs=0.02)
+    assert widths == pytest.approx([40 / 96, 40 / 96, 6.27, 3.25], abs=0.02)
     assert re.findall(rb"GET (\S+)", await sandbox.files.read("/tmp/visits")) == [b"/ready"]
     assert await sandbox.files.list(recursive=True) == before
     assert not [entry for entry in await sandbox.files.list("/tmp") if "export" in entry.path]

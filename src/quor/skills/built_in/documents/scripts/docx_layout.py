@@ -2,20 +2,34 @@
 
 import itertools
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.oxml.ns import qn
 from docx.shape import InlineShape
 from docx.shared import Emu, Inches, Pt
 from docx.table import Table
-from docx_styles import RULE, TABLE, TINT, by_name, edge, padding, shade, xml
+
+if TYPE_CHECKING:
+    from quor.skills.built_in.documents.scripts.docx_styles import (
+        RULE,
+        TABLE,
+        TINT,
+        by_name,
+        edge,
+        padding,
+        shade,
+        xml,
+    )
+else:
+    from docx_styles import RULE, TABLE, TINT, by_name, edge, padding, shade, xml
 
 NUMBER = re.compile(r"[-+\u2212\u2013(~<>≈± ]*([A-Z]{0,3}[$€£¥₹] ?)?[-\u2212]?\d[\d.,'\s]*[^\d\s]{0,4}\)?")
 NO_VALUE = {"", "-", "\u2013", "—", "n/a"}
 
 
-def finish(document: Any, *, own_footer: bool) -> None:
+def finish(document: Any) -> None:
     styles, (width, height) = by_name(document), text_area(document)
     for table in document.tables:
         set_table(table, width, styles)
@@ -31,7 +45,7 @@ def finish(document: Any, *, own_footer: bool) -> None:
     for is_strip, group in itertools.groupby(blocks, lambda each: each[0] in ("key figure", "key label")):
         if is_strip:
             set_key_figures(document, [block for _, block in group], width)
-    if own_footer:
+    if not document.element.xpath("//w:footerReference"):
         set_footer(document.sections[-1], document.core_properties.title, width, styles["footer"])
 
 
@@ -99,7 +113,9 @@ def set_table(table: Any, width: int, styles: dict[str, Any]) -> None:
     columns = list(zip(*rows, strict=True))
     texts = [[cell.text.strip() for cell in column] for column in columns]
     headed = bool(table._tbl.xpath("w:tr[1]/w:trPr/w:tblHeader"))
-    widths = share_width(texts, width)
+    # A picture is given the room of a long word.
+    pictured = [any(cell._tc.xpath(".//wp:inline") for cell in column) for column in columns]
+    widths = share_width([[*text, "x" * 22 * has] for text, has in zip(texts, pictured, strict=True)], width)
     set_widths(table, widths)
     for index, (column, text, each) in enumerate(zip(columns, texts, widths, strict=True)):
         values = [value for value in text[headed:] if value not in NO_VALUE]
@@ -131,15 +147,17 @@ def share_width(columns: list[list[str]], width: int) -> list[int]:
     most = [
         max(low, room(min(70, max(map(len, column))))) for low, column in zip(least, columns, strict=True)
     ]
-    if sum(most) <= width or sum(least) >= width:
-        basis = most if sum(most) <= width else least
-        return [each * width // sum(basis) for each in basis]
+    if sum(most) <= width:
+        return [each + (width - sum(most)) // len(most) for each in most]
+    if sum(least) >= width:
+        return [each * width // sum(least) for each in least]
     share = (width - sum(least)) / (sum(most) - sum(least))
     return [int(low + (high - low) * share) for low, high in zip(least, most, strict=True)]
 
 
 def set_widths(table: Any, widths: list[int]) -> None:
     table.autofit = False
+    table.alignment = WD_TABLE_ALIGNMENT.CENTER  # in an older template it would hang into the margin
     whole = table._tbl.tblPr.find(qn("w:tblW"))
     whole.set(qn("w:type"), "dxa")
     whole.set(qn("w:w"), str(Emu(sum(widths)).twips))

@@ -12,13 +12,14 @@ from urllib.parse import unquote
 from bs4 import BeautifulSoup
 from PIL import Image, ImageOps
 
-# GitHub's Markdown with footnotes and fenced divs. Dollars, tildes and colons stay what they are.
+# GitHub's Markdown with footnotes and fenced divs. Dollars, tildes, braces and colons stay what they are.
 READER = (
-    "commonmark_x+autolink_bare_uris"
+    "commonmark_x+autolink_bare_uris-attributes-bracketed_spans"
     "-tex_math_dollars-raw_attribute-subscript-superscript-emoji-fancy_lists-definition_lists"
 )
 SVG_TO_PNG = Path(__file__).parents[2] / "images/scripts/svg_to_png.py"
 MARKUP = re.compile(r"<!--|</?(a|b|i|u|em|strong|span|su[bp]|kbd|small|mark|code|p|div|center)[\s>]", re.I)
+WIDTH = re.compile(r"\{width=(\d+)%\}")
 
 Node = dict[str, Any]
 
@@ -84,7 +85,11 @@ class Adapter:
                 return node("Str", "" if MARKUP.match(html) else html)
             case {"t": "RawBlock", "c": [_, html]}:
                 return node("Para", self._html(html))
-            case {"t": "Para", "c": [{"t": "Image", "c": [_, _, [_, caption]]} as image]}:
+            case {"t": "Para", "c": [{"t": "Image", "c": [_, _, [_, caption]]} as image, *rest]} if (
+                not rest or WIDTH.fullmatch(words(rest))
+            ):
+                if width := WIDTH.fullmatch(words(rest)):  # pandoc's Word writer ignores percentages
+                    image["c"][0] = ["", [], [["width", f"{int(width[1]) * 0.065:.2f}in"]]]
                 below = [paragraph("Image Caption", [node("Str", caption)])] if caption else []
                 return node("Div", [["", [], []], [paragraph("Figure", [image]), *below]])
             case {"t": "Para", "c": [{"t": "Str", "c": "Table:"}, {"t": "Space"}, *caption]}:
@@ -93,7 +98,11 @@ class Adapter:
                 return styled("Source Note", item)
             case {"t": "Para", "c": [{"t": "Str", "c": "\\newpage"}]}:
                 return node("RawBlock", ["openxml", '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'])
+            case {"t": "HorizontalRule"}:
+                return paragraph("Divider", [node("Str", "")])
             case {"t": "Div", "c": [[_, ["callout"], _], blocks]}:
+                if any(block["t"] != "Para" for block in blocks):
+                    self.problems.append("A `::: callout` holds only paragraphs. Put lists after it.")
                 return styled("Callout", *blocks)
             case {"t": "Div", "c": [[_, ["figures"], _], blocks]}:
                 return self._key_figures(blocks) or item

@@ -75,6 +75,7 @@ def looks(accent: str) -> dict[str, Look]:
         "Block Text": Look(None, 4, 8, MUTED, line=1.1, box=bar, rest=inset),
         "Callout": Look(None, 8, 8, line=1.1, box=panel(accent), rest=inset),
         "Source Code": Look(9, 6, 10, box=panel(TINT), rest=inset),
+        "Divider": Look(4, 0, 10, box=f"<w:pBdr>{edge('bottom', RULE, 0.75)}</w:pBdr>"),
         "Figure": Look(None, 10, 10),
         "Image Caption": Look(9.5, 0, 10, MUTED),
         "Table Caption": Look(10.5, 10, 4, bold=True, keep_with_next=True),

@@ -8,13 +8,19 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import docx
-import docx_contents
-import docx_layout
-import docx_styles
 import pypdfium2
-from docx_markdown import READER, Adapter
+
+if TYPE_CHECKING:
+    from quor.skills.built_in.documents.scripts import docx_contents, docx_layout, docx_styles
+    from quor.skills.built_in.documents.scripts.docx_markdown import READER, Adapter
+else:
+    import docx_contents
+    import docx_layout
+    import docx_styles
+    from docx_markdown import READER, Adapter
 
 # JPEG, the default, blurs the text in charts. Tags let a screen reader follow the document.
 SHARP_PDF = "pdf:writer_pdf_Export:" + json.dumps(
@@ -68,7 +74,7 @@ def convert(options: argparse.Namespace, scratch: Path) -> None:
     run("pandoc", "-f", "json", *writing, stdin=json.dumps(tree).encode())
 
     document = docx.Document(draft)
-    docx_layout.finish(document, own_footer=not options.template)
+    docx_layout.finish(document)
     docx_styles.leave_compatibility_mode(document)
     if options.contents:
         numbers = docx_contents.add_contents(document, options.contents)
