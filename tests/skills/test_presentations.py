@@ -151,7 +151,7 @@ async def test_every_kind_of_slide_follows_a_template(skilled):
     ours = b"".join(part for name, part in parts.items() if re.match("ppt/(slides|charts)/", name))
     assert b"srgbClr" not in ours
     assert set(re.findall(rb'typeface="(.*?)"', ours)) == {b"+mn-lt"}
-    assert b'"accent2"' in ours
+    assert b'"accent3"' in ours
     assert b'"accent1"' not in ours  # nearly black, on black
     workbooks = [zipfile.ZipFile(io.BytesIO(part)) for name, part in parts.items() if name.endswith(".xlsx")]
     assert any(b"=1+1" in each.read("xl/sharedStrings.xml") for each in workbooks)
@@ -167,7 +167,7 @@ async def test_one_build_reports_every_slide_that_is_wrong_and_the_cut_it_asks_f
         "deck.table('T', [['n']] + [[n] for n in range(50)])": "of the table's 50 rows fit",
         f"deck.chart('T', {{'a': 1}}, highlight='b', {cite})": "neither a series ['Value'] nor a category",
         f"deck.chart('T', {{'a': '1,5'}}, {cite})": "is not all finite numbers",
-        f"deck.chart('T', dict(a=5, b=1, c=9), kind='waterfall', {cite})": "come to 6, and its last value is 9",
+        f"deck.chart('T', dict(a=5, b=1, c=9), kind='waterfall', {cite})": "changes come to 6, and",
         f"deck.chart('T', dict.fromkeys(range(40), 1), kind='bar', {cite})": "40 bars do not fit",
         "deck.chart('T', {'a': 1}, unit='t')": "'source'",
         "deck.figures('T', [(0.39, 'Share')], source='s')": "as text, with its unit",

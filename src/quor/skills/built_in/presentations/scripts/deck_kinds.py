@@ -236,7 +236,7 @@ class Deck:
             if shrunk and min(shrunk) < size:
                 text.write(frame, min(shrunk) / size)
         for page in self.pages:
-            page.drop_unused()
+            page.finish()
         presentation = self.template.presentation
         presentation.core_properties.last_modified_by = ""
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,8 @@ def _outline(box: _Box) -> str:
 def _plain(size: int, colour: str, *, bold: bool = False, align: str = "l", before: int = 0) -> str:
     return (
         f'<a:lvl1pPr marL="0" indent="0" algn="{align}"><a:spcBef><a:spcPts val="{before * 100}"/></a:spcBef>'
-        f'<a:buNone/><a:defRPr sz="{size * 100}" b="{bold:d}">{_fill(colour)}</a:defRPr></a:lvl1pPr>'
+        f'<a:buNone/><a:defRPr sz="{size * 100}" b="{bold:d}">{_fill(colour)}<a:latin typeface="+mn-lt"/>'
+        "</a:defRPr></a:lvl1pPr>"
     )
 
 
@@ -134,8 +135,8 @@ def _master(layouts: int) -> str:
         f'<p:sldLayoutIdLst>{ids}</p:sldLayoutIdLst><p:txStyles><p:titleStyle><a:lvl1pPr algn="l">'
         f'<a:lnSpc><a:spcPct val="90000"/></a:lnSpc><a:buNone/><a:defRPr sz="2800" b="1">{_fill("tx1")}'
         '<a:latin typeface="+mj-lt"/></a:defRPr></a:lvl1pPr></p:titleStyle>'
-        f"<p:bodyStyle>{''.join(map(_level, range(1, 6)))}</p:bodyStyle><p:otherStyle/></p:txStyles>"
-        "</p:sldMaster>"
+        f"<p:bodyStyle>{''.join(map(_level, range(1, 6)))}</p:bodyStyle>"
+        f"<p:otherStyle>{_plain(18, 'tx1')}</p:otherStyle></p:txStyles></p:sldMaster>"
     )
 
 
@@ -170,7 +171,7 @@ def plain_template() -> io.BytesIO:
     presentation = (
         f'<p:presentation {_NAMESPACES}><p:sldMasterIdLst><p:sldMasterId id="{2**31}" r:id="rId1"/>'
         '</p:sldMasterIdLst><p:sldSz cx="12192000" cy="6858000"/><p:notesSz cx="6858000" cy="9144000"/>'
-        "</p:presentation>"
+        f"<p:defaultTextStyle>{_plain(18, 'tx1')}</p:defaultTextStyle></p:presentation>"
     )
     to_layouts = [(RELATIONSHIP_TYPE.SLIDE_LAYOUT, name) for name in layouts]
     to_properties = (RELATIONSHIP_TYPE.PRES_PROPS, properties)

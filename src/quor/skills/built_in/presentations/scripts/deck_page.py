@@ -139,7 +139,10 @@ class Page:
         self.slide.shapes.clone_placeholder(slot)
         return self.slide.shapes[-1].text_frame
 
-    def drop_unused(self) -> None:
+    def finish(self) -> None:
+        """Removes placeholders left empty, and has a screen reader come to the footer and number last."""
+        for shape in self.slide.element.xpath(".//p:sp[.//p:ph[@type='ftr' or @type='sldNum']]"):
+            shape.getparent().insert_element_before(shape, "p:extLst")
         for shape in self._unused.values():
             element = shape.element
             if element is not None and element.getparent() is not None and not element.xpath(".//a:t"):

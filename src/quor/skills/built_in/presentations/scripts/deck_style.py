@@ -89,6 +89,7 @@ class Theme:
                 Colour("accent6").shaded(*each) for each in ((65, 35), (35, 65), (90, 0), (18, 82), (60, 0))
             ]
         self.grey = self.greys[0]
+        self.wash = self.accent.shaded(50) if dark else self.accent.shaded(14, 86)
 
     def hex(self, name: str) -> str:
         mapped = first(

@@ -117,5 +117,5 @@ def draw_table(page: Page, box: Box, data: Any, formats: dict[str, str], highlig
                 fill = "<a:noFill/>" if above < 0 else (theme.emphasis if strong else theme.rule).fill
                 properties.append(drawing(f'<a:{side} w="{Pt(1.5 if strong else 0.75)}">{fill}</a:{side}>'))
             marked = number and rows[number][0] in marks
-            properties.append(drawing(theme.accent.faded(14).fill if marked else "<a:noFill/>"))
+            properties.append(drawing(theme.wash.fill if marked else "<a:noFill/>"))
     return shape
