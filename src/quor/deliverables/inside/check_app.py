@@ -175,7 +175,8 @@ def proxy_switch(hosts: list[str]) -> str:
     script = f"""function FindProxyForURL(url, host) {{
         return {json.dumps(hosts)}.some(each => shExpMatch(host, each)) ? "PROXY {proxy}" : "DIRECT"
     }}"""
-    return f"--proxy-pac-url=data:application/x-ns-proxy-autoconfig;base64,{base64.b64encode(script.encode()).decode()}"
+    encoded = base64.b64encode(script.encode()).decode()
+    return f"--proxy-pac-url=data:application/x-ns-proxy-autoconfig;base64,{encoded}"
 
 
 async def main(url: str, hosts: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Runs inside a sandbox: damage that Office refuses or offers to repair, though LibreOffice passes over it."""
+"""Runs inside a sandbox: damage that Office refuses or offers to repair, though LibreOffice ignores it."""
 
 import posixpath
 import zipfile
