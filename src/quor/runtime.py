@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from quor.accounts import Groups, Tokens, Users
 from quor.agent import Budget
-from quor.agent.tools import SearchService
+from quor.agent.tools import SearchService, generate_image_by
 from quor.catalogue import Catalogue
 from quor.events import EventLog
 from quor.folders import data_folder
@@ -85,7 +85,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             shelves=Shelves(users, skills, library),
             review=Review(app_servers, settings.max_repairs),
             search=_search(settings),
-            image_model=settings.image_model,
+            tools=[generate_image_by(settings.image_model, catalogue)] if settings.image_model else [],
         )
         worker = Worker(database, log, leases, workspaces, gateway, equipment)
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))

@@ -9,6 +9,15 @@ from quor.server.serving import greeting
 from tests.fakes.model import call, say
 
 PUBLIC = {"/api/health", "/api/setup", "/api/login"}
+SUBJECTS = {
+    "/preview/sheet": "outputs/s.xlsx",
+    "/preview/|/receipt": "outputs/p.png",
+    "/export/": "outputs/kit/SKILL.md",
+    "/app|/shares": "outputs/a.html",
+}
+MAKE = """cd outputs; mkdir kit; printf -- '---\\ndescription: A kit.\\n---\\nHello' > kit/SKILL.md; echo Hi > a.html
+python -c "import PIL.Image as I, xlsxwriter as X; I.new('RGB', (9, 9)).save('p.png'); X.Workbook('s.xlsx').close()"
+"""
 
 
 def routes(server):
@@ -19,11 +28,12 @@ def routes(server):
 def request(client, method, path, names):
     """A request that is valid in every way, so that only the caller's identity can be at fault."""
     url = re.sub(r"\{(\w+)\}", lambda match: names.get(match[1], "x"), path.removeprefix("/api"))
-    body = {"json": {"text": "Hello", "title": "Mine", "decision": "reject"}} if method != "GET" else {}
+    fields = {"text": "Hello", "title": "Mine", "decision": "reject", "scope": "private"}
+    body = {"json": fields} if method != "GET" else {}
     if url.endswith("/attachments"):
         body = {"files": {"file": ("b.txt", b"b")}}
-    parameters = {"path": "outputs/p.png" if "preview" in url else "outputs"}
-    with client.stream(method, url, params=parameters, **body) as response:
+    subject = next((file for pattern, file in SUBJECTS.items() if re.search(pattern, url)), "outputs")
+    with client.stream(method, url, params={"path": subject}, **body) as response:
         return response.status_code, response.read() if response.is_error else b""
 
 
@@ -35,8 +45,7 @@ def test_no_route_answers_without_a_login(server, session):
 
 
 def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, session, model):
-    draw = "python -c \"from PIL import Image; Image.new('RGB', (9, 9)).save('outputs/p.png')\""
-    model.script(call("bash", command=draw), call("read_file", path="outputs/p.png"))
+    model.script(call("bash", command=MAKE), call("read_file", path="outputs/p.png"))
     model.script(call("bash", command="curl https://a.test:8443; sleep 500"))
     session.send("A private matter")
     names = {
@@ -47,21 +56,26 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
         "token_id": api.ok("POST", "/tokens", json={"name": "t"})["id"],
         "seq": str(session.stored("tool_result")[1]["seq"]),
         "path": "outputs/p.png",
+        "skill_id": api.ok("POST", "/skills/from-text", json={"text": "---\ndescription: A.\n---"})["id"],
+        "share_id": api.ok("POST", f"{session.path}/shares?path=outputs/a.html", json={"scope": "private"})[
+            "id"
+        ],
     }
+    api.ok("PUT", f"/skills/{names['skill_id']}/files/outputs/p.png", json={"text": "Hello"})
+    api.ok("POST", "/library", files={"file": ("outputs/p.png", b"p")})
+    unknown = {name: "0" * 16 for name in names if name.endswith("_id")}
     owned = [(method, path) for method, path in routes(server) if "{" in path and "/admin/" not in path]
     assert len(owned) > 15
     for stranger in (server.user(), server.user("admin")):
         assert stranger.ok("GET", "/sessions") == stranger.ok("GET", "/sessions?search=private") == []
         for method, path in owned:
             status, body = request(stranger, method, path, names)
-            absent = request(
-                stranger, method, path, names | {"session_id": "0" * 16, "token_id": "0", "approval_id": "0"}
-            )
+            absent = request(stranger, method, path, names | unknown)
             assert (status, body.replace(session.id.encode(), b"0" * 16)) == (404, absent[1]), (method, path)
 
     def order(route):  # what destroys something goes after what needs it
         return [
-            route[1].endswith("{session_id}") and route[0] == "DELETE",
+            route[1].endswith(("{session_id}", "{skill_id}", "{share_id}")) and route[0] == "DELETE",
             route[0] == "POST",
             route[0] == "DELETE",
         ]

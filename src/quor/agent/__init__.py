@@ -7,7 +7,7 @@ from quor.agent.context import Agent
 from quor.agent.history import History
 from quor.agent.loop import work
 from quor.agent.prompt import describe_surroundings
-from quor.agent.tool import AwaitingUser
+from quor.agent.tool import AwaitingUser, Tool
 from quor.agent.tools import tools_for
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Budget",
     "BudgetExceeded",
     "History",
+    "Tool",
     "brief",
     "close_open_calls",
     "describe_surroundings",

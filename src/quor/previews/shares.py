@@ -8,7 +8,17 @@ from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Boolean, Column, ColumnElement, ForeignKey, String, Table, UniqueConstraint, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    ForeignKey,
+    String,
+    Table,
+    UniqueConstraint,
+    func,
+    select,
+)
 
 from quor.accounts import User
 from quor.accounts.tables import users
@@ -155,7 +165,8 @@ class Shares:
 
     async def _rows(self, user: User, *conditions: ColumnElement[bool]) -> Sequence[Any]:
         open_to = (shares.c.owner_id == user.id) | (shares.c.scope == "organization")
-        query = select(shares, users.c.name.label("author")).join(users)
+        author = func.coalesce(func.nullif(users.c.name, ""), users.c.email)
+        query = select(shares, author.label("author")).join(users)
         query = query.where(open_to, shares.c.workspace_id.is_not(None), *conditions)
         return await self._database.rows(query.order_by(shares.c.published_at.desc()).limit(500))
 

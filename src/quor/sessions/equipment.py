@@ -1,8 +1,9 @@
 """What the deployment gives every turn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from quor.agent import Budget
+from quor.agent import Budget, Tool
 from quor.agent.tools import SearchService
 from quor.catalogue import Catalogue
 from quor.sessions.review import Review
@@ -16,4 +17,5 @@ class Equipment:
     shelves: Shelves
     review: Review
     search: SearchService | None
-    image_model: str | None
+    tools: Sequence[type[Tool]]
+    """Those that settings add."""

@@ -23,7 +23,6 @@ from quor.agent import (
     tools_for,
     work,
 )
-from quor.agent.tools import generate_image_by
 from quor.errors import QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
 from quor.gateway import Access, AwaitingApproval
@@ -158,7 +157,6 @@ class Turn:
         spec = await catalogue.find(self._session.model)
         model = await catalogue.open(spec, lambda status: self._journal.stream("status", status))
         attended = self._session.permission_mode != "unattended"
-        images = [generate_image_by(equipment.image_model, catalogue)] if equipment.image_model else []
         agent = Agent(
             model,
             self.workspace,
@@ -166,7 +164,9 @@ class Turn:
             self._journal,
             self.history,
             equipment.budget,
-            tools_for(small_model=model.small, attended=attended, search=equipment.search, more=images),
+            tools_for(
+                small_model=model.small, attended=attended, search=equipment.search, more=equipment.tools
+            ),
             resources=await equipment.shelves.stock(self._session.owner_id, self.workspace, self.access),
             surroundings=await describe_surroundings(self.access),
         )

@@ -4258,6 +4258,7 @@ export interface operations {
         parameters: {
             query: {
                 path: string;
+                paper?: "letter" | "a4";
             };
             header?: never;
             path: {

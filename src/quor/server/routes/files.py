@@ -4,7 +4,7 @@ import base64
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query
@@ -127,9 +127,11 @@ async def preview_sheet(path: str, sandbox: OwnSandbox, sheet: Annotated[int, Qu
 
 
 @router.get("/export/docx", response_class=Download, status_code=200)
-async def export_as_docx(path: str, sandbox: OwnSandbox) -> Download:
+async def export_as_docx(
+    path: str, sandbox: OwnSandbox, paper: Literal["letter", "a4"] = "letter"
+) -> Download:
     """A Markdown file as a Word document, with its images and tables."""
-    document = await export_docx(sandbox, inside(path))
+    document = await export_docx(sandbox, inside(path), paper)
 
     async def content() -> AsyncIterator[bytes]:
         yield document
