@@ -37,7 +37,9 @@ async def main(folder: Path | None) -> bool:
             seconds[Path(name).suffix].append(perf_counter() - began)
             partly += bool(report.skipped)
             if defect:
-                caught += any(each.place == defect[0] and defect[1] in each.problem for each in report.findings)
+                caught += any(
+                    each.place == defect[0] and defect[1] in each.problem for each in report.findings
+                )
             else:
                 flagged += bool(report.findings)
             said = "".join(f"\n    {each.place}: {each.problem}" for each in report.findings)
