@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 from playwright.sync_api import expect
@@ -25,6 +26,25 @@ echo '<svg xmlns="http://www.w3.org/2000/svg" width="70" height="9"/>' >shape.sv
 seq 100000 >long.txt
 head -c 9 /dev/zero >data.bin
 """
+OFFICE = """python - <<'END'
+import openpyxl, openpyxl.chart, pptx
+deck = pptx.Presentation()
+for title, layout in (("Rain", 5), ("Snow", 5), ("Hail", 1)):
+    deck.slides.add_slide(deck.slide_layouts[layout]).shapes.title.text = title
+deck.save("outputs/deck.pptx")
+book = openpyxl.Workbook()
+data, sums, chart = book.active, book.create_sheet("Rain sums"), openpyxl.chart.BarChart()
+data.title = "Data"
+for number in range(1, 301):
+    data.append([number])
+sums.append(["Total", "=SUM(Data!A1:A300)"])
+sums.append(["Share", "=1/0"])
+chart.add_data(openpyxl.chart.Reference(data, 1, 1, 1, 9))
+sums.add_chart(chart, "D2")
+book.save("outputs/book.xlsx")
+END"""
+SKILL = """mkdir -p outputs/rain-report
+printf -- '---\\nname: rain-report\\ndescription: {}\\n---\\n# Steps' >outputs/rain-report/SKILL.md"""
 
 
 def entry(app, name):
@@ -90,7 +110,7 @@ def test_artifacts_appear_live_and_each_kind_has_a_preview(app, model):
     expect(app.text("No artifacts yet")).to_be_visible()
     model.script(call("bash", command=f"({MAKE}); {HOLD}; echo '# Snow' >outputs/report.md"), say("Done."))
     app.send("Go")
-    expect(app.output).to_contain_text("7 files")
+    expect(app.output).to_contain_text("7 artifacts")
     app.check_accessibility()
 
     def preview(name):
@@ -134,3 +154,73 @@ def test_a_folder_of_50000_files_is_fetched_a_page_at_a_time(app, model):
     expect(entry(app, "50000")).to_be_visible()
     assert app.output.get_by_role("button").count() < 100
     assert len(set(requests)) == 2
+
+
+def test_findings_lead_to_their_place_and_a_receipt_tells_where_work_came_from(app, model):
+    session = app.start(max_repairs=1).open_session()
+    session.attach("rain.csv", b"city,rain")
+    model.script(
+        call("bash", command=f"ls /skills/documents/SKILL.md; {OFFICE}"),
+        say("All is well."),
+        call("bash", command="echo '# Notes' >outputs/notes.md"),
+        say("Two things remain."),
+    )
+    app.send("Report on <b>rain</b>")
+    expect(app.rows("ending")).to_be_visible()
+    expect(app.rows("reply")).to_have_text(["Two things remain."])
+    expect(app.rows("superseded")).to_contain_text("All is well.")
+    expect(app.rows("checks")).to_contain_text(["Sent back for repair", "No problems found"])
+    app.rows("checks").first.get_by_role("button").click()
+    app.click("slide 3")
+    expect(app.role("img", "Slide 3 of deck.pptx")).to_be_visible()
+    app.role("img", "Slide 3 of deck.pptx").click()
+    for key, number in (("Home", 1), ("ArrowRight", 2)):
+        app.page.keyboard.press(key)
+        expect(app.output.get_by_role("status")).to_have_text(f"Slide {number} of 3")
+    app.output.get_by_role("button", name="slide 3").click()
+    expect(app.output.get_by_role("status")).to_have_text("Slide 3 of 3")
+
+    app.click("Receipt")
+    for fact in ("Turn 1", "Report on <b>rain</b>", "scripted", "attachments/rain.csv", "Skillsdocuments"):
+        expect(app.role("dialog")).to_contain_text(fact)
+    app.check_accessibility()
+    app.click("Close")
+    app.click("Back to the list")
+    expect(entry(app, "notes.md")).to_contain_text("Checked")
+    expect(entry(app, "book.xlsx")).to_contain_text("1 problem")
+    entry(app, "book.xlsx").click()
+    expect(app.text("the first 200 of 300 rows")).to_be_visible()
+    app.output.get_by_role("button", name="'Rain sums'!B2").click()
+    expect(app.output.get_by_role("status")).to_have_text("B2=1/0")
+    app.page.keyboard.press("ArrowUp")
+    expect(app.output.get_by_role("status")).to_have_text("B1=SUM(Data!A1:A300)")
+    expect(app.page.locator("td:focus")).to_have_text("45150")
+    app.check_accessibility()
+    app.click("See 1 chart")
+    expect(app.role("img", "Page 1 of book.xlsx")).to_be_visible()
+
+    model.script(call("bash", command=SKILL.format("Count it.")), say("Written."))
+    app.click("Ask to fix")
+    expect(app.rows("user").last).to_contain_text(re.compile(r"outputs/book\.xlsx.*B2: .*#DIV/0!", re.DOTALL))
+    expect(app.role("list", "Outputs").last).to_have_text("rain-reportSkill")
+    app.click("Back to the list")
+    app.click("Add to my Skills")
+    expect(app.role("button", "Added")).to_be_visible()
+    model.script(call("bash", command=SKILL.format("Weigh it.")), say("Written again."))
+    app.click("Session menu")
+    app.click("Save as a Skill", "menuitem")
+    assert session.until("user_message", "as a Skill")["skills"] == ["skill-writing"]
+    entry(app, "rain-report").click()
+    expect(app.output).to_contain_text("description: Weigh it.")
+    app.click("Add to my Skills")
+    app.click("Replace")
+    expect(app.role("button", "Added")).to_be_visible()
+    assert [each["description"] for each in app.api.ok("GET", "/skills") if not each["built_in"]] == [
+        "Weigh it."
+    ]
+
+    app.click("Back to the list")
+    entry(app, "notes.md").click()
+    name, content = app.download(app.role("button", "Export as .docx"))
+    assert name == "notes.docx"
+    assert b"Notes" in zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml")

@@ -10,5 +10,7 @@ export type Approval = Schemas["Approval"];
 export type Task = Schemas["Task"];
 export type User = Schemas["User"];
 export type Offer = Schemas["Offer"];
+export type Artifact = Schemas["CheckedArtifact"];
+export type Finding = Schemas["Finding"];
 export type FileInfo = Schemas["FileInfo"];
 export type QueuedMessage = Schemas["QueuedMessage"];

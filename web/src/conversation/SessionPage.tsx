@@ -9,6 +9,7 @@ import { SessionComposer } from "@/composer/SessionComposer";
 import { send, useOutgoing } from "@/composer/sending";
 import { useOutputPlace } from "@/output/place";
 import { WorkspaceContext } from "@/output/workspace";
+import { useNewApp } from "@/previews/useNewApp";
 import { useMarkSeen } from "@/sessions/notifications";
 import { useSession } from "@/sessions/queries";
 import { MissingPage, PageHeader } from "@/shell/Page";
@@ -50,6 +51,8 @@ function OpenSession({ session, loaded, connected }: Props) {
   const [expanded] = useState(() => new Map<number, boolean>());
   const { outgoing, queue } = useOutgoing(session, view);
   useMarkSeen(session);
+  // Not where it would cover the conversation, or a file that is being read.
+  useNewApp(id, loaded, (app) => roomForBoth && !output.place?.file && output.go({ output: "preview", app }));
 
   const { openFile } = output;
   const workspace = useMemo(
@@ -57,9 +60,9 @@ function OpenSession({ session, loaded, connected }: Props) {
       session: id,
       folder: "",
       known: view.files,
-      open(path: string) {
+      open(path: string, at?: string) {
         setSubagent(undefined);
-        openFile(path);
+        openFile(path, at);
       },
     }),
     [id, view.files, openFile],

@@ -36,6 +36,13 @@ const tasks = (status: string) => ({ type: "tasks_updated", tasks: [{ title: "Pl
 const end = { type: "turn_finished", status: "completed", outputs: ["outputs/a.md"] };
 const view = (...items: Loose[]) => fold(EMPTY_VIEW, log(...items));
 
+test("an answer that is sent back is superseded, and one that is only checked stays the reply", () => {
+  const checked = (repair: boolean) => ({ type: "artifacts_checked", checks: [], repair });
+  const { rows } = view(user("Go"), reply("First"), checked(true), reply("Second"), checked(false), end).main;
+  expect(rows.map((row) => row.kind)).toEqual(["user", "superseded", "checks", "reply", "checks", "ending"]);
+  expect(rows.at(-1)).toMatchObject({ reply: "Second" });
+});
+
 const TURN = log(
   user("Go", "m1"),
   text("Lo"),

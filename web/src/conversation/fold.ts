@@ -129,6 +129,14 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
     case "notice":
       rows.push({ kind: "note", key, title: "Quor nudged the model", text: event.text });
       break;
+    case "artifacts_checked": {
+      thread.draft = NO_DRAFT;
+      const last = rows.at(-1);
+      if (event.repair && last?.kind === "reply")
+        rows[rows.length - 1] = { kind: "superseded", key: last.key, text: last.text };
+      rows.push({ kind: "checks", key, event });
+      break;
+    }
     case "compacted":
       thread.draft = NO_DRAFT;
       rows.push({
@@ -141,7 +149,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
     case "turn_finished": {
       closeInTurn(rows, "question");
       closeInTurn(rows, "tasks");
-      const last = rows.at(-1);
+      const last = rows.findLast((row) => row.kind !== "checks");
       rows.push({
         kind: "ending",
         key,

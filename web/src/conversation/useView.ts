@@ -64,6 +64,6 @@ export function useView(id: string) {
 function madeStale(item: StreamItem): string[] {
   if (item.type === "turn_finished") return ["session", "sessions", "workspace", "pages"];
   if (item.type === "user_message" || item.type.startsWith("question_")) return ["session", "sessions"];
-  if (item.type === "tool_result" || item.type === "changed") return ["session", "workspace"];
+  if (["tool_result", "artifacts_checked", "changed"].includes(item.type)) return ["session", "workspace"];
   return "seq" in item ? ["session"] : [];
 }

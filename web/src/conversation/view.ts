@@ -11,6 +11,7 @@ export type CallRow = {
 export type UserRow = { kind: "user"; key: number; text: string; attachments: string[] };
 export type QuestionRow = { kind: "question"; key: number; event: Schemas["QuestionAsked"]; open: boolean };
 export type ApprovalRow = { kind: "approval"; key: number; event: Schemas["ApprovalRequested"] };
+export type ChecksRow = { kind: "checks"; key: number; event: Schemas["ArtifactsChecked"] };
 export type EndingRow = {
   kind: "ending";
   key: number;
@@ -25,7 +26,10 @@ export type Row =
   | CallRow
   | QuestionRow
   | ApprovalRow
+  | ChecksRow
   | EndingRow
+  /** An answer that was sent back for repair. */
+  | { kind: "superseded"; key: number; text: string }
   | { kind: "thinking"; key: number; text: string }
   | { kind: "reply"; key: number; text: string; cut: boolean }
   | { kind: "tasks"; key: number; tasks: Task[]; open: boolean }

@@ -2,16 +2,20 @@ import { useQueries } from "@tanstack/react-query";
 import { Download, Folder, FolderDown, Link2 } from "lucide-react";
 import { useState } from "react";
 import { Virtuoso } from "react-virtuoso";
-import type { FileInfo } from "@/api/types";
+import type { Artifact, FileInfo } from "@/api/types";
 import { formatMoment, formatSize } from "@/text/quantities";
 import { IconButton } from "@/ui/Button";
 import { useSettled } from "@/ui/browser";
+import { AddSkill } from "./AddSkill";
+import { CheckMark } from "./Check";
 import { FileIcon } from "./FileIcon";
-import { archiveUrl, downloadUrl, nameOf } from "./paths";
-import { listingQuery, PAGE } from "./queries";
+import { downloadOf, nameOf } from "./paths";
+import { artifactsQuery, folderQuery, PAGE } from "./queries";
 import { useWorkspace } from "./workspace";
 
-type Props = { folder: string | null; total: number; onOpen: (entry: FileInfo) => void };
+type Item = FileInfo | Artifact;
+/** A null folder stands for the artifacts. */
+type Props = { folder: string | null; total: number; onOpen: (entry: Item) => void };
 
 /** A list as long as the folder, of which only the pages in sight are fetched. */
 export function Entries({ folder, total, onOpen }: Props) {
@@ -20,7 +24,10 @@ export function Entries({ folder, total, onOpen }: Props) {
   const [last, setLast] = useState(0);
   const pages = [...new Set([useSettled(first, 80), useSettled(last, 80)])];
   const listings = useQueries({
-    queries: pages.map((page) => ({ ...listingQuery(session, folder, page), staleTime: 1000 })),
+    queries: pages.map((page) => ({
+      ...(folder === null ? artifactsQuery(session, page) : folderQuery(session, folder, page)),
+      staleTime: 1000,
+    })),
   });
   return (
     <Virtuoso
@@ -44,10 +51,11 @@ export function Entries({ folder, total, onOpen }: Props) {
   );
 }
 
-function Entry({ entry, name, onOpen }: Pick<Props, "onOpen"> & { entry: FileInfo; name: string }) {
+function Entry({ entry, name, onOpen }: Pick<Props, "onOpen"> & { entry: Item; name: string }) {
   const { session } = useWorkspace();
   const { kind, path } = entry;
-  const isFolder = kind === "folder";
+  const artifact = "check" in entry ? entry : undefined;
+  const zipped = kind !== "file" && kind !== "link";
   return (
     <div className="@container mx-2 flex h-9 items-center rounded-md pr-1 hover:bg-hover">
       <button
@@ -56,22 +64,30 @@ function Entry({ entry, name, onOpen }: Pick<Props, "onOpen"> & { entry: FileInf
         onClick={() => onOpen(entry)}
         className="flex h-full min-w-0 flex-1 items-center gap-2.5 rounded-md px-2 text-left"
       >
-        {isFolder ? (
+        {kind === "folder" ? (
           <Folder className="fill-selected text-faint" />
         ) : kind === "link" ? (
           <Link2 className="text-faint" />
         ) : (
-          <FileIcon path={path} />
+          <FileIcon path={path} kind={artifact?.kind} />
         )}
-        <span className="flex-1 overflow-hidden text-ellipsis whitespace-pre">{name}</span>
-        <span className="text-xs text-faint tabular-nums">{kind === "file" && formatSize(entry.size)}</span>
-        <span className="w-20 text-right text-xs whitespace-nowrap text-faint tabular-nums @max-sm:hidden">
-          {formatMoment(entry.modified * 1000)}
-        </span>
+        <span className="flex-1 overflow-hidden text-ellipsis whitespace-pre">{artifact?.title || name}</span>
+        {artifact && <CheckMark artifact={artifact} brief />}
+        {kind !== "skill" && (
+          <>
+            <span className="w-14 text-right text-xs whitespace-nowrap text-faint tabular-nums">
+              {(artifact || kind === "file") && formatSize(entry.size)}
+            </span>
+            <span className="w-20 text-right text-xs whitespace-nowrap text-faint tabular-nums @max-sm:hidden">
+              {formatMoment(entry.modified * 1000)}
+            </span>
+          </>
+        )}
       </button>
-      <IconButton asChild label={`Download ${name}${isFolder ? " as a ZIP" : ""}`}>
-        <a href={(isFolder ? archiveUrl : downloadUrl)(session, path)} download>
-          {isFolder ? <FolderDown className="size-3.5" /> : <Download className="size-3.5" />}
+      {kind === "skill" && <AddSkill key={artifact?.digest} path={path} />}
+      <IconButton asChild label={`Download ${name}${zipped ? " as a ZIP" : ""}`}>
+        <a href={downloadOf(session, path, kind)} download>
+          {zipped ? <FolderDown className="size-3.5" /> : <Download className="size-3.5" />}
         </a>
       </IconButton>
     </div>

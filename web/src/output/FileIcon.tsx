@@ -1,6 +1,7 @@
+import type { Artifact } from "@/api/types";
 import { kindOf } from "./kinds";
 
-export function FileIcon({ path }: { path: string }) {
-  const { icon: Icon, colour = "text-faint" } = kindOf(path);
+export function FileIcon({ path, kind }: { path: string; kind?: Artifact["kind"] }) {
+  const { icon: Icon, colour = "text-faint" } = kindOf(path, kind);
   return <Icon className={colour} />;
 }

@@ -7,7 +7,7 @@ import { Empty, Loaded } from "@/ui/States";
 import { Entries } from "./Entries";
 import { archiveUrl } from "./paths";
 import type { Place } from "./place";
-import { listingQuery } from "./queries";
+import { artifactsQuery, folderQuery } from "./queries";
 import { Toolbar } from "./Toolbar";
 import { useWorkspace } from "./workspace";
 
@@ -16,15 +16,21 @@ type Props = { place: Place; go: (place: Place) => void };
 export function Artifacts({ place, go }: Props) {
   const { session } = useWorkspace();
   return (
-    <Loaded query={useQuery(listingQuery(session, null, 0))}>
+    <Loaded query={useQuery(artifactsQuery(session))}>
       {({ total }) =>
         total ? (
           <>
             <Toolbar>
-              <p className="flex-1 px-2 text-muted">{counted(total, "file")} in outputs/</p>
+              <p className="flex-1 px-2 text-muted">{counted(total, "artifact")} in outputs/</p>
               <Zip folder="outputs" />
             </Toolbar>
-            <Entries folder={null} total={total} onOpen={({ path }) => go({ ...place, file: path })} />
+            <Entries
+              folder={null}
+              total={total}
+              onOpen={({ path, kind }) =>
+                go(kind === "app" ? { output: "preview", app: path } : { ...place, file: path })
+              }
+            />
           </>
         ) : (
           <Empty icon={Package} title="No artifacts yet">
@@ -39,7 +45,7 @@ export function Artifacts({ place, go }: Props) {
 export function Files({ place, go }: Props) {
   const { session } = useWorkspace();
   const folder = place.folder ?? "";
-  const listing = useQuery(listingQuery(session, folder, 0));
+  const listing = useQuery(folderQuery(session, folder));
   const names = folder ? folder.split("/") : [];
   return (
     <>

@@ -4,18 +4,21 @@ import { Tabs } from "radix-ui";
 import { useEffect, useRef } from "react";
 import { Activity } from "@/activity/Activity";
 import { cache } from "@/api/cache";
+import { appsIn, PreviewTab } from "@/previews/PreviewTab";
 import { Boundary } from "@/ui/Boundary";
 import { IconButton } from "@/ui/Button";
 import { MODIFIER } from "@/ui/browser";
 import { Artifacts, Files } from "./Lists";
+import { extensionOf } from "./paths";
 import type { Output, Place } from "./place";
 import { Preview } from "./previews/Preview";
-import { listingQuery } from "./queries";
+import { artifactsQuery } from "./queries";
 import { useWorkspace } from "./workspace";
 
 const TABS = [
   { id: "artifacts", name: "Artifacts", Body: Artifacts },
   { id: "files", name: "Files", Body: Files },
+  { id: "preview", name: "Preview", Body: PreviewTab },
   { id: "activity", name: "Activity", Body: Activity },
 ];
 const POLL_MS = 3000;
@@ -25,8 +28,14 @@ type Props = { output: Output; place: Place; working: boolean; resizable: boolea
 export default function OutputPanel({ output, place, working, resizable }: Props) {
   const { session } = useWorkspace();
   const { go, wide } = output;
-  const artifacts = useQuery(listingQuery(session, null, 0));
-  const tab = TABS.find(({ id }) => id === place.output)?.id ?? "artifacts";
+  const artifacts = useQuery(artifactsQuery(session));
+  const apps = artifacts.data ? appsIn(artifacts.data) : [];
+  const tabs = apps.length ? TABS.toSorted((a, b) => +(b.id === "preview") - +(a.id === "preview")) : TABS;
+  // A link to an app runs it, except from among the files, where a page is shown as its source.
+  const isSource = place.output === "files" && extensionOf(place.file ?? "").startsWith("htm");
+  const app = !isSource && apps.find(({ path }) => path === place.file)?.path;
+  const here: Place = app ? { output: "preview", app } : place;
+  const tab = TABS.find(({ id }) => id === here.output)?.id ?? "artifacts";
 
   // A long command changes files with no event to say so.
   useEffect(() => {
@@ -40,7 +49,7 @@ export default function OutputPanel({ output, place, working, resizable }: Props
 
   // What was clicked to get here is often gone, and the keyboard would start again from the top of the page.
   const body = useRef<HTMLDivElement>(null);
-  const where = `${place.folder} ${place.file}`;
+  const where = `${place.folder} ${here.file} ${here.at}`;
   useEffect(() => {
     const focused = document.activeElement;
     if (where && (focused === document.body || focused?.closest("[inert]"))) body.current?.focus();
@@ -54,12 +63,12 @@ export default function OutputPanel({ output, place, working, resizable }: Props
     >
       <div className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
         <Tabs.List aria-label="Output" className="mr-auto flex gap-0.5">
-          {TABS.map(({ id, name }) => (
+          {tabs.map(({ id, name }) => (
             <Tabs.Trigger
               key={id}
               value={id}
-              onClick={() => place.file && go({ output: id })}
-              className="flex h-7 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted hover:text-ink aria-selected:bg-hover aria-selected:text-ink"
+              onClick={() => here.file && go({ output: id })}
+              className="flex h-7 items-center gap-1.5 rounded-md px-2 font-medium sm:px-2.5 text-muted hover:text-ink aria-selected:bg-hover aria-selected:text-ink"
             >
               {name}
               {id === "artifacts" && !!artifacts.data?.total && (
@@ -84,10 +93,14 @@ export default function OutputPanel({ output, place, working, resizable }: Props
         className="flex min-h-0 flex-1 flex-col outline-none"
       >
         <Boundary key={`${tab} ${where}`}>
-          {place.file ? (
-            <Preview path={place.file} onBack={() => go({ ...place, file: undefined })} />
+          {here.file ? (
+            <Preview
+              path={here.file}
+              at={here.at}
+              onBack={() => go({ ...place, file: undefined, at: undefined })}
+            />
           ) : (
-            TABS.map(({ id, Body }) => id === tab && <Body key={id} place={place} go={go} />)
+            TABS.map(({ id, Body }) => id === tab && <Body key={id} place={here} go={go} />)
           )}
         </Boundary>
       </Tabs.Content>

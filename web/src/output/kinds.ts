@@ -1,4 +1,6 @@
 import {
+  AppWindow,
+  BookOpen,
   File,
   FileArchive,
   FileCode,
@@ -8,9 +10,10 @@ import {
   type LucideIcon,
   Presentation,
 } from "lucide-react";
+import type { Artifact } from "@/api/types";
 import { extensionOf } from "./paths";
 
-type Preview = "text" | "markdown" | "table" | "picture" | "pages";
+type Preview = "text" | "markdown" | "table" | "picture" | "pages" | "workbook";
 type Kind = { name: string; icon: LucideIcon; preview: Preview; colour?: string };
 
 const KINDS: [string, Kind][] = [
@@ -23,7 +26,10 @@ const KINDS: [string, Kind][] = [
   ["pdf", { name: "PDF", icon: FileText, preview: "pages", colour: "text-bad" }],
   ["docx doc odt", { name: "Document", icon: FileText, preview: "pages", colour: "text-accent" }],
   ["pptx ppt odp", { name: "Slides", icon: Presentation, preview: "pages", colour: "text-warn" }],
-  ["xlsx xls ods", { name: "Workbook", icon: FileSpreadsheet, preview: "pages", colour: "text-good" }],
+  [
+    "xlsx xlsm xls ods",
+    { name: "Workbook", icon: FileSpreadsheet, preview: "workbook", colour: "text-good" },
+  ],
   ["zip gz tgz tar xz", { name: "Archive", icon: FileArchive, preview: "text" }],
   ["txt log", { name: "Text", icon: FileText, preview: "text" }],
   [
@@ -35,11 +41,17 @@ const BY_EXTENSION = new Map(
   KINDS.flatMap(([endings, kind]) => endings.split(" ").map((each) => [each, kind])),
 );
 
-/** Anything unknown is tried as text; the server says if it is not. */
-export const kindOf = (path: string): Kind =>
-  BY_EXTENSION.get(extensionOf(path)) ?? { name: "File", icon: File, preview: "text" };
+const WHOLES: Partial<Record<Artifact["kind"], Kind>> = {
+  app: { name: "Web app", icon: AppWindow, preview: "text", colour: "text-literal" },
+  skill: { name: "Skill", icon: BookOpen, preview: "markdown", colour: "text-keyword" },
+};
 
-export function describeKind(path: string) {
+/** Anything unknown is tried as text; the server says if it is not. */
+export const kindOf = (path: string, kind: Artifact["kind"] = "file"): Kind =>
+  WHOLES[kind] ?? BY_EXTENSION.get(extensionOf(path)) ?? { name: "File", icon: File, preview: "text" };
+
+export function describeKind(path: string, kind: Artifact["kind"] = "file") {
+  if (kind !== "file") return kindOf(path, kind).name;
   const [{ name }, extension] = [kindOf(path), extensionOf(path).toUpperCase()];
   return !extension || ["PDF", "Markdown"].includes(name) ? name : `${name} · ${extension}`;
 }

@@ -10,6 +10,15 @@ export const downloadUrl = (session: string, path: string) =>
 export const archiveUrl = (session: string, path: string) =>
   `${sessionUrl(session)}/archive?${new URLSearchParams({ path })}`;
 
+/** With a README, and without installed packages. */
+export const appArchiveUrl = (session: string, path: string) =>
+  `${sessionUrl(session)}/app/archive?${new URLSearchParams({ path })}`;
+
+export function downloadOf(session: string, path: string, kind = "file") {
+  if (kind === "app") return appArchiveUrl(session, path);
+  return (kind === "folder" || kind === "skill" ? archiveUrl : downloadUrl)(session, path);
+}
+
 /** The path from the workspace's root, or null if it leads outside. */
 export function resolvePath(path: string, folder: string) {
   const rooted = path.startsWith("/workspace/");

@@ -2,12 +2,19 @@ import { useCallback, useState } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
 /** What Output shows. It lives in the address, so that it survives a reload and Back works. */
-export type Place = { output: string; folder?: string; file?: string; show?: string };
+export type Place = {
+  output: string;
+  folder?: string;
+  file?: string;
+  at?: string;
+  app?: string;
+  show?: string;
+};
 export type Output = ReturnType<typeof useOutputPlace>;
 
 function read(search: string): Place | null {
-  const { output, folder, file, show } = Object.fromEntries(new URLSearchParams(search));
-  return output || file ? { output: output ?? "artifacts", folder, file, show } : null;
+  const { output, folder, file, at, app, show } = Object.fromEntries(new URLSearchParams(search));
+  return output || file ? { output: output ?? "artifacts", folder, file, at, app, show } : null;
 }
 
 function go(place: Place | null) {
@@ -18,10 +25,10 @@ function go(place: Place | null) {
 export function useOutputPlace() {
   const place = read(useSearch());
   const [wide, setWide] = useState(false);
-  const openFile = useCallback(
-    (file: string) => go({ output: "artifacts", ...read(location.search), file }),
-    [],
-  );
+  const openFile = useCallback((file: string, at?: string) => {
+    const from = read(location.search);
+    go({ ...from, output: from && from.output !== "preview" ? from.output : "artifacts", file, at });
+  }, []);
   const toggle = () => {
     go(place ? null : { output: "artifacts" });
     if (place) requestAnimationFrame(() => document.getElementById("output-button")?.focus());

@@ -5,8 +5,8 @@ export type Workspace = {
   /** Where relative links start. */
   folder: string;
   known: Set<string>;
-  /** Shows a file in Output. */
-  open: (path: string) => void;
+  /** Shows a file or an artifact in Output, turned to a finding's place if one is given. */
+  open: (path: string, at?: string) => void;
 };
 
 export const WorkspaceContext = createContext<Workspace | null>(null);

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Pencil, Trash2 } from "lucide-react";
+import { BookOpen, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { cache, refresh } from "@/api/cache";
@@ -13,13 +13,32 @@ import { Menu, MenuItem } from "@/ui/Menu";
 import { Problem } from "@/ui/States";
 import { refreshSession, titleOf } from "./queries";
 
+const SAVE_AS_SKILL = {
+  text: "Save how we did this as a Skill, so that it can be done the same way next time.",
+  skills: ["skill-writing"],
+};
+
 export function SessionMenu({ session, trigger }: { session: Session; trigger: ReactNode }) {
   const [Open, setOpen] = useState<typeof Rename>();
+  const [place, navigate] = useLocation();
+  const saveAsSkill = useMutation({
+    mutationFn: () =>
+      answer(
+        api.POST("/api/sessions/{session_id}/messages", { ...inSession(session.id), body: SAVE_AS_SKILL }),
+      ),
+    onSuccess() {
+      refreshSession(session.id);
+      if (place !== `/sessions/${session.id}`) navigate(`/sessions/${session.id}`);
+    },
+  });
   return (
     <>
       <Menu trigger={trigger}>
         <MenuItem onSelect={() => setOpen(() => Rename)}>
           <Pencil /> Rename
+        </MenuItem>
+        <MenuItem onSelect={() => saveAsSkill.mutate()}>
+          <BookOpen /> Save as a Skill
         </MenuItem>
         <MenuItem danger onSelect={() => setOpen(() => Delete)}>
           <Trash2 /> Delete

@@ -5,7 +5,7 @@ import { Spinner } from "@/ui/States";
 import { useConversation, useExpanded } from "../context";
 import { Step } from "../rows/Step";
 import type { CallRow } from "../view";
-import { subjectOf } from "./tool";
+import { argument, subjectOf } from "./tool";
 import { toolOf } from "./tools";
 
 export function Call({ row }: { row: CallRow }) {
@@ -17,6 +17,11 @@ export function Call({ row }: { row: CallRow }) {
   const [doing, done, attempted] = tool.verbs;
   const subject = subjectOf(tool, row);
   const screenshot = call.name === "browser";
+  const alt = screenshot
+    ? `Screenshot of ${subject || "the page"}`
+    : call.name === "generate_image"
+      ? argument(row, "prompt").slice(0, 300)
+      : `What the model saw of ${subject}`;
   const image = `${sessionUrl(session)}/events/${result?.seq}/image`;
   const leadsOn = call.name === "delegate" && result?.status !== "error";
   return (
@@ -39,7 +44,7 @@ export function Call({ row }: { row: CallRow }) {
           <a href={image} target="_blank" rel="noreferrer" className="block w-fit rounded-lg">
             <img
               src={image}
-              alt={screenshot ? `Screenshot of ${subject || "the page"}` : `What the model saw of ${subject}`}
+              alt={alt}
               className={`max-w-full rounded-lg border bg-paper object-scale-down ${screenshot ? "h-48 sm:h-72" : "h-40"}`}
             />
           </a>

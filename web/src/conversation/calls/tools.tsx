@@ -1,4 +1,4 @@
-import { Bot, Eye, FilePen, FilePlus, SquareTerminal, Wrench } from "lucide-react";
+import { Bot, Eye, FilePen, FilePlus, ImagePlus, SquareTerminal, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Code } from "@/markdown/Code";
 import { extensionOf, resolvePath } from "@/output/paths";
@@ -56,6 +56,17 @@ const TOOLS: Record<string, Tool> = {
     Body: ({ row }) => (
       <OfFile row={row}>
         <Diff before={argument(row, "old")} after={argument(row, "new")} />
+      </OfFile>
+    ),
+  },
+  generate_image: {
+    icon: ImagePlus,
+    verbs: ["Generating", "Generated", "Tried to generate"],
+    subject: "path",
+    code: true,
+    Body: ({ row }) => (
+      <OfFile row={row}>
+        <p className="px-3 py-2 wrap-anywhere whitespace-pre-wrap text-muted">{argument(row, "prompt")}</p>
       </OfFile>
     ),
   },

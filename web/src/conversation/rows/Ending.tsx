@@ -2,8 +2,9 @@ import { Ban, CircleAlert, CirclePause, CircleSlash, Download, Play, RotateCw } 
 import { Link } from "wouter";
 import { Markdown } from "@/markdown/Markdown";
 import { FileIcon } from "@/output/FileIcon";
-import { describeKind } from "@/output/kinds";
-import { downloadUrl, nameOf } from "@/output/paths";
+import { describeKind, kindOf } from "@/output/kinds";
+import { downloadOf, extensionOf, nameOf } from "@/output/paths";
+import { useArtifact } from "@/output/queries";
 import { useWorkspace } from "@/output/workspace";
 import { counted, formatCost, formatCount, formatDuration } from "@/text/quantities";
 import { Button, CopyButton, IconButton } from "@/ui/Button";
@@ -109,6 +110,9 @@ function Blocked({ destinations }: { destinations: string[] }) {
 
 function OutputCard({ path }: { path: string }) {
   const { session, open } = useWorkspace();
+  // Asking wakes the sandbox, so it is done only for a name that could be an app's or a Skill's.
+  const artifact = useArtifact(path, kindOf(path).name === "File" || extensionOf(path).startsWith("htm"));
+  const { kind, title } = artifact ?? {};
   return (
     <li className="flex items-center rounded-lg border pr-2 shadow-card hover:bg-sunken">
       <button
@@ -118,15 +122,15 @@ function OutputCard({ path }: { path: string }) {
         className="flex min-w-0 flex-1 items-center gap-2.5 rounded-lg p-2 text-left"
       >
         <span className="rounded-md bg-hover p-2.5">
-          <FileIcon path={path} />
+          <FileIcon path={path} kind={kind} />
         </span>
         <span className="min-w-0">
-          <span className="block truncate font-medium">{nameOf(path)}</span>
-          <span className="block text-xs text-faint">{describeKind(path)}</span>
+          <span className="block truncate font-medium">{title || nameOf(path)}</span>
+          <span className="block text-xs text-faint">{describeKind(path, kind)}</span>
         </span>
       </button>
       <IconButton asChild label={`Download ${nameOf(path)}`}>
-        <a href={downloadUrl(session, path)} download>
+        <a href={downloadOf(session, path, kind)} download>
           <Download />
         </a>
       </IconButton>

@@ -1,4 +1,4 @@
-import { Brain, Info } from "lucide-react";
+import { Brain, History, Info } from "lucide-react";
 import { memo } from "react";
 import { Markdown } from "@/markdown/Markdown";
 import { Boundary } from "@/ui/Boundary";
@@ -7,6 +7,7 @@ import { useExpanded } from "../context";
 import { TaskCard } from "../Tasks";
 import type { Row } from "../view";
 import { ApprovalStep } from "./ApprovalStep";
+import { Checks } from "./Checks";
 import { Ending } from "./Ending";
 import { Question } from "./Question";
 import { Step } from "./Step";
@@ -38,6 +39,10 @@ function content(row: Row, last: boolean) {
       return <Aside id={row.key} icon={Brain} title="Thinking" text={row.text} />;
     case "note":
       return <Aside id={row.key} icon={Info} title={row.title} text={row.text} />;
+    case "superseded":
+      return <Aside id={row.key} icon={History} title="Answer before the repair" text={row.text} />;
+    case "checks":
+      return <Checks row={row} />;
     case "call":
       return <Call row={row} />;
     case "tasks":

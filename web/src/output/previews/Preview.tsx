@@ -1,55 +1,87 @@
-import { ArrowLeft, Code2, Download, FileQuestion, FileX } from "lucide-react";
+import { ArrowLeft, ChartColumn, Code2, Download, FileQuestion, FileX } from "lucide-react";
 import { useMemo, useState } from "react";
 import { hasStatus } from "@/api/client";
 import { Code } from "@/markdown/Code";
 import { Markdown } from "@/markdown/Markdown";
 import { Button, CopyButton, IconButton } from "@/ui/Button";
 import { Empty, Loaded } from "@/ui/States";
+import { AddSkill } from "../AddSkill";
+import { CheckBar } from "../Check";
 import { FileIcon } from "../FileIcon";
 import { kindOf } from "../kinds";
-import { downloadUrl, extensionOf, folderOf, nameOf } from "../paths";
-import { useText } from "../queries";
+import { downloadOf, extensionOf, folderOf, nameOf } from "../paths";
+import { useArtifact, useText } from "../queries";
+import { spotOf } from "../spots";
 import { Toolbar } from "../Toolbar";
 import { useWorkspace, WorkspaceContext } from "../workspace";
+import { ExportDocx } from "./ExportDocx";
 import { Pages } from "./Pages";
 import { Picture } from "./Picture";
 import { Table } from "./Table";
+import { Workbook } from "./Workbook";
 
-export function Preview({ path, onBack }: { path: string; onBack: () => void }) {
+/** Markdown would take it for a rule and a heading. */
+const FRONT_MATTER = /^---\r?\n([\w-]+:.*?)\r?\n---\r?\n/s;
+
+type Props = { path: string; at?: string; onBack: () => void };
+
+export function Preview({ path, at, onBack }: Props) {
   const { session } = useWorkspace();
-  const [source, setSource] = useState(false);
-  const { preview } = kindOf(path);
+  const artifact = useArtifact(path);
+  const kind = artifact?.kind === "skill" ? "skill" : "file";
+  const [spot, setSpot] = useState(() => spotOf(at));
+  /** The source in place of what it draws, or a workbook's pages in place of its cells. */
+  const [otherForm, setOtherForm] = useState(false);
+  const { preview } = kindOf(path, kind);
   const hasSource = preview === "markdown" || preview === "table" || extensionOf(path) === "svg";
-  const form = source ? "text" : preview;
+  const form = otherForm ? (preview === "workbook" ? "pages" : "text") : preview;
+  const toggle = { "aria-pressed": otherForm, onClick: () => setOtherForm(!otherForm) };
+  function goTo(place: string) {
+    setSpot(spotOf(place));
+    setOtherForm(false);
+  }
   return (
     <>
       <Toolbar>
         <IconButton label="Back to the list" onClick={onBack}>
           <ArrowLeft />
         </IconButton>
-        <FileIcon path={path} />
+        <FileIcon path={path} kind={kind} />
         <h2 title={path} className="flex-1 truncate pl-1 font-medium">
           {nameOf(path)}
         </h2>
         {hasSource && (
-          <IconButton label="Show the source" aria-pressed={source} onClick={() => setSource(!source)}>
+          <IconButton label="Show the source" {...toggle}>
             <Code2 />
           </IconButton>
         )}
+        {preview === "workbook" && (
+          <IconButton label="Show as pages, with charts" {...toggle}>
+            <ChartColumn />
+          </IconButton>
+        )}
+        {kind === "skill" ? (
+          <AddSkill key={artifact?.digest} path={path} />
+        ) : (
+          preview === "markdown" && <ExportDocx path={path} />
+        )}
         <Button asChild look="quiet">
-          <a href={downloadUrl(session, path)} download>
-            <Download /> Download
+          <a href={downloadOf(session, path, kind)} download>
+            <Download /> <span className="max-sm:sr-only">Download</span>
           </a>
         </Button>
       </Toolbar>
+      {artifact && <CheckBar artifact={artifact} onGoTo={goTo} />}
       {form === "pages" ? (
-        <Pages path={path} />
+        <Pages path={path} spot={spot} />
+      ) : form === "workbook" ? (
+        <Workbook path={path} spot={spot} onShowPages={toggle.onClick} />
       ) : form === "picture" ? (
         <div tabIndex={0} className="grid flex-1 place-items-center overflow-auto bg-sunken p-4">
           <Picture path={path} alt={nameOf(path)} />
         </div>
       ) : (
-        <Text path={path} form={form} />
+        <Text path={kind === "skill" ? `${path}/SKILL.md` : path} form={form} />
       )}
     </>
   );
@@ -94,10 +126,11 @@ function Text({ path, form }: { path: string; form: "text" | "markdown" | "table
 function Document({ path, text }: { path: string; text: string }) {
   const workspace = useWorkspace();
   const here = useMemo(() => ({ ...workspace, folder: folderOf(path) }), [workspace, path]);
+  const shown = text.replace(FRONT_MATTER, "````yaml\n$1\n````\n");
   return (
     <WorkspaceContext value={here}>
       <article tabIndex={0} className="flex-1 overflow-y-auto">
-        <Markdown text={text} className="mx-auto max-w-3xl px-5 py-6 sm:px-8" />
+        <Markdown text={shown} className="mx-auto max-w-3xl px-5 py-6 sm:px-8" />
       </article>
     </WorkspaceContext>
   );
