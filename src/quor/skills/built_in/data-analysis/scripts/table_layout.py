@@ -46,7 +46,7 @@ def find_header(grid: Grid, rows: Rows) -> int:
     sample = [grid.row(row) for row in rows[:200]]
     filled = np.array([[cell != "" for cell in row] for row in sample])
     for at, row in enumerate(sample[:-1]):
-        used = filled[at + 1 :].mean(axis=0) > 0.3
+        used = filled[at + 1 :].mean(axis=0) > 0.5
         first = as_text(row[filled[at].argmax()])
         remark = first.startswith(("# ", "```")) and filled[at].sum() < max(used.sum(), 2)
         label = first.endswith(":") and filled[at].sum() <= 2
@@ -105,8 +105,7 @@ def read_header(grid: Grid, rows: Rows, line: int | None, notes: list[str]) -> t
     if line is None and odd and not periods:
         number = grid.lines[rows[at]]
         raise TableError(
-            f"Line {number} should name the columns, but {odd[0]!r} looks like data. Pass "
-            f"header={number} "
+            f"Line {number} should name the columns, but {odd[0]!r} looks like data. Pass header={number} "
             'if it does, header=0 if no line does, or sep=";" if this is one column with commas in it.'
         )
     if at:
@@ -116,8 +115,9 @@ def read_header(grid: Grid, rows: Rows, line: int | None, notes: list[str]) -> t
     for column in grid.columns[grid.lengths[rows[at]] :]:
         if (spilled := beyond[column.where(v != "" for v in column.values)[beyond]]).size:
             raise TableError(
-                f"Line {grid.lines[spilled[0]]} has more fields than the header: {quoted(grid.row(spilled[0]))}. "
-                "If a value holds the separator, quote it in a copy of the file; otherwise pass sep= or header=."
+                f"Line {grid.lines[spilled[0]]} has more fields than the header: "
+                f"{quoted(grid.row(spilled[0]))}. If a value holds the separator, quote it in a copy of the "
+                "file; otherwise pass sep= or header=."
             )
     return headings, rows[end:]
 

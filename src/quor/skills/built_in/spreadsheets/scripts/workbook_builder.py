@@ -52,7 +52,7 @@ class Sheet:
     def __init__(self, book: "Book", name: str, title: str, subtitle: str) -> None:
         self.book, self.raw, self.row = book, book.raw.add_worksheet(name), 3
         self.widths: dict[int, float] = {}
-        self.charts: list[tuple[int, Any]] = []
+        self.charts: list[tuple[int, Any, str]] = []
         self.put(0, 0, title, font_size=16, bold=True)
         self.put(1, 0, subtitle, font_color=MUTED)
         self.raw.set_row(0, 30)
@@ -130,7 +130,7 @@ class Sheet:
         columns, styles, bottom = [], [], top + len(frame)
         for at, title in enumerate(titles):
             words = frame[title].dtype.kind not in "iuf" if title in frame else forms[title] == "General"
-            side = {"align": "left" if words or at == 0 else "right", "indent": 1}
+            side = {"align": "left", "indent": 1} if words or at == 0 else {"align": "right"}
             styles.append({"num_format": forms[title], **side, **LINE})
             head = self.book.style(bold=True, font_color="#FFFFFF", bg_color=SERIES[0], **side)
             column = {"header": title, "header_format": head, "format": self.book.style(**styles[-1])}
@@ -185,6 +185,7 @@ class Sheet:
         grid = {"visible": True, "line": {"color": RULE}}
         values = {
             "name": unit,
+            "num_format": table.formats[y[0]],
             "name_font": font,
             "num_font": font,
             "line": {"none": True},
@@ -195,7 +196,7 @@ class Sheet:
         chart.set_title({"name": title, "name_font": {**font, "size": 12, "color": INK, "bold": True}})
         chart.set_legend({"position": "bottom", "font": font, "none": len(y) == 1})
         chart.set_chartarea({"border": {"none": True}})
-        self.charts.append((self.row, (chart, title)))
+        self.charts.append((self.row, chart, title))
         self.row += CHART_ROWS
         return chart
 
@@ -203,7 +204,7 @@ class Sheet:
         pixels = max(sum(round(width * 7 + 5) for width in self.widths.values()), 640)
         for at, width in self.widths.items():
             self.raw.set_column(at, at, width)
-        for row, (chart, title) in self.charts:
+        for row, chart, title in self.charts:
             chart.set_size({"width": min(pixels - 4, 1100), "height": 20 * (CHART_ROWS - 1)})
             self.raw.insert_chart(row, 0, chart, {"description": title})
         if self.charts and self.row < 70:
