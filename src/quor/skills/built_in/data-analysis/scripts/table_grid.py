@@ -41,7 +41,7 @@ class Column:
         return np.fromiter(map(bool, tests), bool, len(self.values))[self.codes]
 
     def __getitem__(self, row: int | np.intp) -> str | float:
-        return self.values[self.codes[row]]
+        return self.values[int(self.codes[row])]
 
 
 @dataclass

@@ -183,7 +183,7 @@ def without_totals(grid: Grid, rows: Rows, choice: str | None, notes: list[str])
         and all(grid.columns[n][rows[-1]] == "" for n in words)
     ):
         candidates.append(len(rows) - 1)
-    keep, start, doubtful = np.ones(len(rows), bool), 0, []
+    keep, start, doubtful = np.ones(len(rows), bool), 0, list[int]()
     cache: dict[int, np.ndarray] = {}
     for at in candidates:
         row, label, last = rows[at], labels[rows[at]], at == len(rows) - 1
