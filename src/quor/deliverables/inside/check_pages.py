@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import docx
 import pypdfium2
 
 from quor.deliverables.inside.check_picture import is_blank
@@ -15,7 +16,21 @@ MARGIN = 0.09
 
 def check_document(path: Path, findings: Findings) -> None:
     verify(path, "wordprocessingml")
-    check_pdf(as_pdf(path), findings)
+    pdf = as_pdf(path)
+    check_pdf(pdf, findings)
+    if not findings and _ends_in_a_break(path):  # LibreOffice draws no page after it
+        place = f"page {len(pypdfium2.PdfDocument(pdf)) + 1}"
+        findings.add(
+            place, "The document ends in a page break, so in Word its last page is blank; remove it."
+        )
+
+
+def _ends_in_a_break(path: Path) -> bool:
+    last = docx.Document(str(path)).element.xpath(
+        "(//w:t[normalize-space()] | //w:drawing | //w:pict | //w:object | //w:tc | //m:t | //w:altChunk"
+        " | //w:br[@w:type='page'])[last()]"
+    )
+    return any(each.tag.endswith("}br") for each in last)
 
 
 def check_pdf(path: Path, findings: Findings) -> None:
