@@ -4,12 +4,14 @@ import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useRef } from 
 import TextArea from "react-textarea-autosize";
 import { IconButton } from "@/ui/Button";
 import { isTouch } from "@/ui/browser";
+import { DropZone } from "@/ui/DropZone";
 import { Spinner } from "@/ui/States";
 import { Chip } from "./Chip";
-import { DropZone } from "./DropZone";
 import { setDraft, useDraft } from "./drafts";
 import { describeLimits } from "./limits";
-import { attach, discard, limitsQuery, usePending } from "./uploads";
+import { unpickSkills, usePickedSkills } from "./picked";
+import { SkillChip } from "./SkillChip";
+import { attach, attachDropped, discard, limitsQuery, usePending } from "./uploads";
 
 type Props = {
   /** Whose draft and files these are. */
@@ -44,6 +46,7 @@ export function Composer({
   ...props
 }: Props) {
   const text = useDraft(target);
+  const skills = usePickedSkills(target);
   const pending = usePending().filter((each) => each.key === target);
   const { data } = useQuery(limitsQuery);
   const limits = data && describeLimits(data);
@@ -66,6 +69,9 @@ export function Composer({
         aria-label="Attachments"
         className="flex max-h-32 flex-wrap gap-1.5 overflow-y-auto px-2.5 pt-2.5 empty:hidden"
       >
+        {skills.map((name) => (
+          <SkillChip key={name} name={name} onRemove={() => unpickSkills(target, [name])} />
+        ))}
         {props.chips}
         {pending.map((each) => (
           <Chip
@@ -130,7 +136,7 @@ export function Composer({
           </IconButton>
         </div>
       </div>
-      <DropZone target={target} limits={limits} />
+      <DropZone title="Drop to attach" note={limits} onDrop={(items) => attachDropped(target, items)} />
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Clock, CornerDownRight, Pencil, X } from "lucide-react";
+import { Clock, CornerDownRight, Pencil, ScrollText, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import TextArea from "react-textarea-autosize";
 import { answer, api } from "@/api/client";
@@ -56,6 +56,12 @@ function Queued({ session, message }: { session: string; message: QueuedMessage 
       <li className="flex min-h-9 items-center gap-2 pr-1 pl-3">
         <CornerDownRight className="text-faint" />
         <span className="flex-1 truncate">{message.text}</span>
+        {message.skills.length > 0 && (
+          <span className="flex max-w-1/3 items-center gap-1 text-xs text-accent">
+            <ScrollText className="size-3.5" />
+            <span className="truncate">{message.skills.join(", ")}</span>
+          </span>
+        )}
         <span className="shrink-0 text-xs text-faint">
           {message.attachments.length > 0 && `${counted(message.attachments.length, "file")} · `}Queued
         </span>

@@ -1,17 +1,19 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 
-/** The key of the start page's draft and files. Any other key is a session's id. */
+/** The key of the start page's draft and files. A session's key is its id. */
 export const NEW_SESSION = "new";
 
-const useDrafts = create(persist<Record<string, string | undefined>>(() => ({}), { name: "quor.drafts" }));
+export const useDrafts = create(
+  persist<Record<string, string | undefined>>(() => ({}), { name: "quor.drafts" }),
+);
 
 // Otherwise one tab's write would wipe what another had typed.
 addEventListener("storage", () => useDrafts.persist.rehydrate());
 
 export const useDraft = (key: string) => useDrafts((drafts) => drafts[key] ?? "");
 
-export function setDraft(key: string, text: string) {
+export function setDraft(key: string, text: string | undefined) {
   try {
     useDrafts.setState({ [key]: text });
   } catch {

@@ -8,6 +8,7 @@ import type { UserRow, View } from "@/conversation/view";
 import { askToNotify } from "@/sessions/notifications";
 import { refreshSession } from "@/sessions/queries";
 import { restoreDraft } from "./drafts";
+import { pickedSkills, pickSkills, unpickSkills } from "./picked";
 
 /** After this long in line, a message moves from the transcript to the queue, where it can be changed. */
 const PATIENCE_MS = 2500;
@@ -18,19 +19,21 @@ const useOutbox = create<Record<string, Outgoing | undefined>>(() => ({}));
 /** For each session on screen that would take a message at once, the last event that it has. */
 const readyAfter = new Map<string, number>();
 
-export function showSent(session: string, text: string, attachments: string[], after = 0) {
-  const row: UserRow = { kind: "user", key: Number.POSITIVE_INFINITY, text, attachments };
+type Message = { text: string; skills: string[] };
+
+export function showSent(session: string, message: Message, attachments: string[], after = 0) {
+  const row: UserRow = { kind: "user", key: Number.POSITIVE_INFINITY, ...message, attachments };
   useOutbox.setState({ [session]: { row, after } });
 }
 
-export async function post(session: string, text: string) {
+export async function post(session: string, body: Message) {
   askToNotify();
   try {
     const message = await answer(
-      api.POST("/api/sessions/{session_id}/messages", { ...inSession(session), body: { text } }),
+      api.POST("/api/sessions/{session_id}/messages", { ...inSession(session), body }),
     );
     const sent = useOutbox.getState()[session];
-    if (sent && !sent.id && sent.row.text === text)
+    if (sent && !sent.id && sent.row.text === body.text)
       useOutbox.setState({ [session]: { ...sent, id: message.id } });
     refreshSession(session);
   } catch (error) {
@@ -41,17 +44,20 @@ export async function post(session: string, text: string) {
 
 /** A message that cannot be sent goes back to the composer. */
 export async function send(session: string, text: string) {
+  const skills = pickedSkills(session);
+  unpickSkills(session, skills);
   const after = readyAfter.get(session);
   if (after !== undefined) {
     const uploads = cache.getQueryData<SessionDetail>(["session", session])?.attachments ?? [];
     const unsent = uploads.filter((upload) => !upload.message_id).map((upload) => upload.path);
     readyAfter.delete(session);
-    showSent(session, text, unsent, after);
+    showSent(session, { text, skills }, unsent, after);
   }
   try {
-    await post(session, text);
+    await post(session, { text, skills });
   } catch (error) {
     restoreDraft(session, text);
+    pickSkills(session, skills);
     noticeLogout(error);
     toast.error((error as Error).message);
   }

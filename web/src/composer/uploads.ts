@@ -2,8 +2,9 @@ import { queryOptions } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { create } from "zustand";
 import { cache, refresh } from "@/api/cache";
-import { ApiError, answer, api, sessionUrl } from "@/api/client";
+import { answer, api, sessionUrl } from "@/api/client";
 import type { Schemas, SessionDetail } from "@/api/types";
+import { postFiles } from "@/ui/files";
 import { NEW_SESSION } from "./drafts";
 import { refusal } from "./limits";
 
@@ -55,24 +56,18 @@ export function attach(key: string, files: File[]) {
   }
 }
 
-/** By XMLHttpRequest, because fetch reports no progress. */
 export function upload(session: string, pending: Pending) {
-  return new Promise<Schemas["Upload"]>((resolve, reject) => {
-    const { signal } = pending.cancel;
-    signal.throwIfAborted();
-    const request = new XMLHttpRequest();
-    request.open("POST", `${sessionUrl(session)}/attachments`);
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded, total }) => setProgress(pending, loaded / total);
-    request.onloadend = () => {
-      if (request.status === 200) resolve(request.response);
-      else if (request.status) reject(new ApiError(request.status, request.response));
-      else
-        reject(new Error(`${pending.file.name} could not be uploaded. Check the file and the connection.`));
-    };
-    signal.addEventListener("abort", () => request.abort());
-    const body = new FormData();
-    body.append("file", pending.file);
-    request.send(body);
+  const { file, cancel } = pending;
+  return postFiles<Schemas["Upload"]>(`${sessionUrl(session)}/attachments`, [{ path: file.name, file }], {
+    onProgress: (share) => setProgress(pending, share),
+    signal: cancel.signal,
   });
+}
+
+export function attachDropped(key: string, items: DataTransferItemList) {
+  for (const item of items) {
+    const file = item.getAsFile();
+    if (item.webkitGetAsEntry()?.isDirectory) toast.error(`${file?.name} is a folder. Attach it as a ZIP.`);
+    else if (file) attach(key, [file]);
+  }
 }

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { KeyRound, Plus } from "lucide-react";
+import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
@@ -8,9 +8,9 @@ import { formatMoment } from "@/text/quantities";
 import { Button } from "@/ui/Button";
 import { Actions, Confirm, Dialog } from "@/ui/Dialog";
 import { Field, Form, SelectField } from "@/ui/Form";
-import { List, ListRow } from "@/ui/List";
-import { Badge, Empty, Loaded, Problem } from "@/ui/States";
-import { Section } from "./Section";
+import { ListRow } from "@/ui/List";
+import { Badge, Empty, Problem } from "@/ui/States";
+import { ListSection } from "./ListSection";
 
 type Kind = NonNullable<Schemas["NewCredential"]["kind"]>;
 
@@ -19,36 +19,20 @@ export function Credentials() {
     queryKey: ["credentials"],
     queryFn: () => answer(api.GET("/api/admin/credentials")),
   });
-  const [adding, setAdding] = useState(false);
   return (
-    <Section
+    <ListSection
       title="Credentials"
       lead="Quor adds a secret to the requests that its rule covers, after they have left the sandbox. Every member’s sessions can use it, and none can read it."
-      action={
-        <Button onClick={() => setAdding(true)}>
-          <Plus /> Add credential
-        </Button>
+      query={credentials}
+      row={(credential) => <CredentialRow credential={credential} />}
+      empty={
+        <Empty icon={KeyRound} title="No credentials yet">
+          Add one to let sessions call an API or clone a private repository.
+        </Empty>
       }
-    >
-      <Loaded query={credentials}>
-        {(all) =>
-          all.length ? (
-            <List>
-              {all.map((credential) => (
-                <CredentialRow key={credential.id} credential={credential} />
-              ))}
-            </List>
-          ) : (
-            <div className="rounded-lg border">
-              <Empty icon={KeyRound} title="No credentials yet">
-                Add one to let sessions call an API or clone a private repository.
-              </Empty>
-            </div>
-          )
-        }
-      </Loaded>
-      {adding && <NewCredential onClose={() => setAdding(false)} />}
-    </Section>
+      addLabel="Add credential"
+      AddDialog={NewCredential}
+    />
   );
 }
 

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Ellipsis, KeyRound, Plus, Shield, UserRound } from "lucide-react";
+import { Ellipsis, KeyRound, Shield, UserRound } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { refresh } from "@/api/cache";
@@ -8,10 +8,10 @@ import type { Schemas, User } from "@/api/types";
 import { Button, IconButton } from "@/ui/Button";
 import { Actions, Dialog } from "@/ui/Dialog";
 import { Field, Form, NewPasswordField, SelectField } from "@/ui/Form";
-import { List, ListRow } from "@/ui/List";
+import { ListRow } from "@/ui/List";
 import { Menu, MenuItem } from "@/ui/Menu";
-import { Badge, Loaded, Problem } from "@/ui/States";
-import { Section } from "./Section";
+import { Badge, Problem } from "@/ui/States";
+import { ListSection } from "./ListSection";
 
 const changeUser = (user: User, body: Schemas["UserChange"]) =>
   answer(api.PATCH("/api/admin/users/{user_id}", { params: { path: { user_id: user.id } }, body }));
@@ -20,28 +20,15 @@ export const usersQuery = { queryKey: ["users"], queryFn: () => answer(api.GET("
 
 export function Members() {
   const users = useQuery(usersQuery);
-  const [adding, setAdding] = useState(false);
   return (
-    <Section
+    <ListSection
       title="Members"
       lead="Each person has sessions of their own. Admins also manage models, members and the network."
-      action={
-        <Button onClick={() => setAdding(true)}>
-          <Plus /> Add member
-        </Button>
-      }
-    >
-      <Loaded query={users}>
-        {(all) => (
-          <List>
-            {all.map((user) => (
-              <MemberRow key={user.id} user={user} />
-            ))}
-          </List>
-        )}
-      </Loaded>
-      {adding && <NewMember onClose={() => setAdding(false)} />}
-    </Section>
+      query={users}
+      row={(user) => <MemberRow user={user} />}
+      addLabel="Add member"
+      AddDialog={NewMember}
+    />
   );
 }
 

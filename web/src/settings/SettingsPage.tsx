@@ -5,6 +5,7 @@ import { PageHeader } from "@/shell/Page";
 import { Account } from "./Account";
 import { Audit } from "./Audit";
 import { Credentials } from "./Credentials";
+import { Groups } from "./Groups";
 import { Members } from "./Members";
 import { Models } from "./Models";
 import { Network } from "./network/Network";
@@ -15,6 +16,7 @@ const SECTIONS = [
   { id: "tokens", name: "API tokens", Body: Tokens },
   { id: "models", name: "Models", Body: Models, admin: true },
   { id: "members", name: "Members", Body: Members, admin: true },
+  { id: "groups", name: "Groups", Body: Groups, admin: true },
   { id: "network", name: "Network", Body: Network, admin: true },
   { id: "credentials", name: "Credentials", Body: Credentials, admin: true },
   { id: "audit", name: "Audit log", Body: Audit, admin: true },

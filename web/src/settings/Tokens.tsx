@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { KeyRound, Plus } from "lucide-react";
+import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
@@ -8,42 +8,26 @@ import { formatMoment } from "@/text/quantities";
 import { Button, CopyButton } from "@/ui/Button";
 import { Actions, Confirm, Dialog } from "@/ui/Dialog";
 import { Field, Form } from "@/ui/Form";
-import { List, ListRow } from "@/ui/List";
-import { Empty, Loaded, Problem } from "@/ui/States";
-import { Section } from "./Section";
+import { ListRow } from "@/ui/List";
+import { Empty, Problem } from "@/ui/States";
+import { ListSection } from "./ListSection";
 
 export function Tokens() {
   const tokens = useQuery({ queryKey: ["tokens"], queryFn: () => answer(api.GET("/api/tokens")) });
-  const [adding, setAdding] = useState(false);
   return (
-    <Section
+    <ListSection
       title="API tokens"
       lead="A program that sends one as a bearer token can do all that you can."
-      action={
-        <Button onClick={() => setAdding(true)}>
-          <Plus /> New token
-        </Button>
+      query={tokens}
+      row={(token) => <TokenRow token={token} />}
+      empty={
+        <Empty icon={KeyRound} title="No tokens yet">
+          Make one to start sessions from a script.
+        </Empty>
       }
-    >
-      <Loaded query={tokens}>
-        {(all) =>
-          all.length ? (
-            <List>
-              {all.map((token) => (
-                <TokenRow key={token.id} token={token} />
-              ))}
-            </List>
-          ) : (
-            <div className="rounded-lg border">
-              <Empty icon={KeyRound} title="No tokens yet">
-                Make one to start sessions from a script.
-              </Empty>
-            </div>
-          )
-        }
-      </Loaded>
-      {adding && <NewToken onClose={() => setAdding(false)} />}
-    </Section>
+      addLabel="New token"
+      AddDialog={NewToken}
+    />
   );
 }
 

@@ -1,4 +1,5 @@
-import { type LucideIcon, PanelLeft } from "lucide-react";
+import clsx from "clsx";
+import { ChevronRight, type LucideIcon, PanelLeft } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
 import { useSessionList } from "@/sessions/queries";
@@ -7,8 +8,10 @@ import { MODIFIER } from "@/ui/browser";
 import { Empty } from "@/ui/States";
 import { useSidebar } from "./layout";
 
+type HeaderProps = { title: string; under?: { title: string; href: string }; children?: ReactNode };
+
 /** The bar across the top of a page. It also names the browser's tab. */
-export function PageHeader({ title, children }: { title: string; children?: ReactNode }) {
+export function PageHeader({ title, under, children }: HeaderProps) {
   const { open, wide, setOpen } = useSidebar();
   const unseen = useSessionList("").data?.filter((session) => session.attention).length;
   useEffect(() => {
@@ -27,9 +30,31 @@ export function PageHeader({ title, children }: { title: string; children?: Reac
           {!!unseen && <span className="absolute top-1 right-1 size-2 rounded-full bg-fill" />}
         </IconButton>
       )}
+      {under && (
+        <>
+          <Link href={under.href} className="rounded-md px-2 py-1 text-muted hover:bg-hover hover:text-ink">
+            {under.title}
+          </Link>
+          <ChevronRight className="-mx-1.5 size-3.5 text-faint" />
+        </>
+      )}
       <h1 className="truncate pl-2 font-medium">{title}</h1>
       {children}
     </header>
+  );
+}
+
+/** A page that is one scrolling column. */
+export function Page({ wide, children, ...header }: HeaderProps & { wide?: boolean }) {
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader {...header} />
+      <div className="flex-1 scroll-pb-24 overflow-y-auto">
+        <div className={clsx("mx-auto flex flex-col gap-3 p-4 sm:p-8", wide ? "max-w-6xl" : "max-w-4xl")}>
+          {children}
+        </div>
+      </div>
+    </div>
   );
 }
 

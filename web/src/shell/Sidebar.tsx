@@ -8,6 +8,7 @@ import { IconButton } from "@/ui/Button";
 import { MODIFIER, useSettled } from "@/ui/browser";
 import { Menu, MenuChoice, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
 import { closeDrawer, useSidebar } from "./layout";
+import { Places } from "./Places";
 import { setTheme, THEMES, useTheme } from "./theme";
 
 export function Sidebar() {
@@ -54,6 +55,7 @@ export function Sidebar() {
             {MODIFIER} K
           </kbd>
         </div>
+        <Places />
       </div>
       <SessionList search={useSettled(search.trim(), 200)} />
       <AccountMenu />

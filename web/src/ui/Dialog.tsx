@@ -11,12 +11,25 @@ const PLACES = {
   left: "inset-y-0 left-0 w-72 border-r bg-canvas",
 };
 
-type Props = { title: string; onClose: () => void; children: ReactNode };
+type Props = {
+  title: string;
+  /** The id of what takes the focus afterwards, if not what opened it. */
+  thenFocus?: string;
+  onClose: () => void;
+  children: ReactNode;
+};
 
 /** Open for as long as it is rendered. */
-export function Overlay({ title, place, onClose, children }: Props & { place: keyof typeof PLACES }) {
+export function Overlay({
+  title,
+  place,
+  thenFocus,
+  onClose,
+  children,
+}: Props & { place: keyof typeof PLACES }) {
   // Radix returns focus to a trigger, and these have none. A menu's item is gone by then, so its button stands in.
   const [opener] = useState(() => {
+    if (thenFocus) return document.getElementById(thenFocus);
     const menu = document.activeElement?.closest("[role=menu]");
     return menu
       ? document.getElementById(menu.getAttribute("aria-labelledby") ?? "")
@@ -31,7 +44,11 @@ export function Overlay({ title, place, onClose, children }: Props & { place: ke
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           className={clsx("fixed z-40 flex animate-appear flex-col shadow-float outline-none", PLACES[place])}
         >
-          <Radix.Title className={place === "middle" ? "px-5 pt-5 pr-12 text-base font-semibold" : "sr-only"}>
+          <Radix.Title
+            className={
+              place === "middle" ? "px-5 pt-5 pr-12 text-base font-semibold wrap-anywhere" : "sr-only"
+            }
+          >
             {title}
           </Radix.Title>
           {children}

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 
 const CONTROL = "h-9 w-full rounded-md border border-edge bg-surface px-2.5 shadow-card";
@@ -67,5 +67,50 @@ export function SelectField({ label, ...rest }: ComponentProps<"select"> & { lab
       <select id={id} className={clsx(CONTROL, "appearance-none truncate pr-8")} {...rest} />
       <ChevronDown className="pointer-events-none absolute right-2.5 bottom-2.5 text-faint" />
     </div>
+  );
+}
+
+type SearchProps = ComponentProps<"input"> & { label: string; onSearch: (text: string) => void };
+
+export function SearchField({ label, onSearch, className, ...rest }: SearchProps) {
+  return (
+    <div className={clsx("relative flex items-center", className)}>
+      <Search className="pointer-events-none absolute left-2.5 text-faint" />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        autoComplete="off"
+        onChange={({ target }) => onSearch(target.value)}
+        className={clsx(CONTROL, "h-8! pl-8")}
+        {...rest}
+      />
+    </div>
+  );
+}
+
+type ChoiceProps = {
+  type: "radio" | "checkbox";
+  name: string;
+  title: string;
+  meaning: string;
+  checked: boolean;
+  disabled?: boolean;
+  onChange: (checked: boolean) => void;
+};
+
+export function Choice({ title, meaning, onChange, ...rest }: ChoiceProps) {
+  return (
+    <label className="flex cursor-pointer gap-3 px-3.5 py-2.5 has-disabled:cursor-default has-disabled:text-faint">
+      <input
+        {...rest}
+        onChange={({ target }) => onChange(target.checked)}
+        className="mt-0.5 size-4 shrink-0 accent-fill"
+      />
+      <span className="min-w-0 wrap-anywhere">
+        <span className="block font-medium">{title}</span>
+        <span className="block text-xs text-faint">{meaning}</span>
+      </span>
+    </label>
   );
 }

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import clsx from "clsx";
-import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
+import { CircleAlert, LoaderCircle, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./Button";
 
@@ -27,7 +27,7 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
       <div className="mb-3 rounded-xl border bg-sunken p-2.5 text-faint">
         <Icon className="size-5" />
       </div>
-      <p className="font-medium">{title}</p>
+      <p className="font-medium wrap-anywhere">{title}</p>
       {children && <p className="mt-1 wrap-anywhere text-muted">{children}</p>}
       {action && <div className="mt-4">{action}</div>}
     </div>
@@ -65,11 +65,42 @@ export function Problem({ error }: { error: Error | null }) {
   return (
     <p role="alert" className="flex gap-2 rounded-md bg-bad-soft px-3 py-2 wrap-anywhere text-bad">
       <CircleAlert className="mt-0.5" />
-      {error.message}
+      <Said text={error.message} />
     </p>
   );
 }
 
+/** A message from the server, which puts what is to be typed in backticks. */
+export function Said({ text }: { text: string }) {
+  return (
+    <span>
+      {text.split(/`([^`]+)`/).map((part, index) =>
+        index % 2 ? (
+          <code key={index} className="rounded bg-current/5 px-1 text-[0.92em]">
+            {part}
+          </code>
+        ) : (
+          part
+        ),
+      )}
+    </span>
+  );
+}
+
+export function Notice({ action, children }: { action?: ReactNode; children: ReactNode }) {
+  return (
+    <div role="alert" className="flex items-start gap-2 rounded-md bg-warn-soft px-3 py-2">
+      <TriangleAlert className="mt-0.5 text-warn" />
+      <p className="min-w-0 flex-1 wrap-anywhere text-warn">{children}</p>
+      {action}
+    </div>
+  );
+}
+
 export function Badge({ children }: { children: ReactNode }) {
-  return <span className="shrink-0 rounded-full border px-2 py-px text-xs text-muted">{children}</span>;
+  return (
+    <span className="max-w-full shrink-0 truncate rounded-full border px-2 py-px text-xs text-muted">
+      {children}
+    </span>
+  );
 }

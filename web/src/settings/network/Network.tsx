@@ -5,12 +5,12 @@ import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { NETWORK_MODES, type NetworkMode } from "@/modes/modes";
-import { Button } from "@/ui/Button";
-import { Form } from "@/ui/Form";
+import { Choice, Form } from "@/ui/Form";
+import { SaveBar } from "@/ui/SaveBar";
 import { Loaded } from "@/ui/States";
 import { Section } from "../Section";
 import { type Draft, faultsIn, type ListName, toDraft, toPolicy } from "./draft";
-import { Choice, Folders, Lines } from "./fields";
+import { Folders, Lines } from "./fields";
 
 export function Network() {
   const view = useQuery({ queryKey: ["policy"], queryFn: () => answer(api.GET("/api/admin/policy")) });
@@ -116,6 +116,17 @@ function PolicyForm({ policy, host_registries }: Schemas["PolicyView"]) {
             </div>
           )}
         </Section>
+        <Section
+          title="Web apps"
+          lead="An app that is previewed or shared runs in the viewer’s browser, where it can reach only itself and these hosts."
+        >
+          <Lines
+            label="Preview hosts"
+            hint="One a line, over HTTPS. An app can load from these and send its data to them, so list only those that you trust."
+            example="cdn.example.com"
+            {...list("preview_hosts")}
+          />
+        </Section>
         <Section title="Inside the sandbox" lead="These apply to each sandbox when it next starts.">
           <Folders
             folders={draft.folders}
@@ -131,28 +142,14 @@ function PolicyForm({ policy, host_registries }: Schemas["PolicyView"]) {
         </Section>
       </fieldset>
       {Object.keys(changes).length > 0 && (
-        <div className="sticky bottom-4 flex items-center gap-2 rounded-xl border bg-raised py-2 pr-2 pl-3.5 shadow-float">
-          <p
-            role="status"
-            className={`min-w-0 flex-1 wrap-anywhere ${save.error ? "text-bad" : "text-muted"}`}
-          >
-            {save.error
-              ? `Not saved. ${faults.other?.join(" ") ?? "Mend what is marked."}`
-              : "Unsaved changes"}
-          </p>
-          <Button
-            look="quiet"
-            onClick={() => {
-              setChanges({});
-              save.reset();
-            }}
-          >
-            Discard
-          </Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </div>
+        <SaveBar
+          problem={save.error ? (faults.other?.join(" ") ?? "Mend what is marked.") : undefined}
+          busy={save.isPending}
+          onDiscard={() => {
+            setChanges({});
+            save.reset();
+          }}
+        />
       )}
     </Form>
   );

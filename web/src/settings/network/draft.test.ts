@@ -9,6 +9,7 @@ const POLICY: Policy = {
   registries: [],
   web_consent: true,
   folders: [{ name: "data", path: "/srv/data" }],
+  preview_hosts: ["cdn.test"],
   hidden_programs: [],
 };
 

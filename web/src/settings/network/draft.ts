@@ -1,7 +1,14 @@
 import type { Schemas } from "@/api/types";
 
 export type Policy = Schemas["Policy-Output"];
-const LISTS = ["allow", "deny", "private_services", "registries", "hidden_programs"] as const;
+const LISTS = [
+  "allow",
+  "deny",
+  "private_services",
+  "registries",
+  "preview_hosts",
+  "hidden_programs",
+] as const;
 export type ListName = (typeof LISTS)[number];
 /** A policy as it is typed: each list is text, with one item a line. */
 export type Draft = Omit<Policy, ListName> & Record<ListName, string>;

@@ -99,28 +99,3 @@ function FaultList({ id, faults }: { id?: string; faults?: string[] }) {
     </div>
   );
 }
-
-type ChoiceProps = {
-  type: "radio" | "checkbox";
-  name: string;
-  title: string;
-  meaning: string;
-  checked: boolean;
-  onChange: (checked: boolean) => void;
-};
-
-export function Choice({ title, meaning, onChange, ...rest }: ChoiceProps) {
-  return (
-    <label className="flex cursor-pointer gap-3 px-3.5 py-2.5">
-      <input
-        {...rest}
-        onChange={({ target }) => onChange(target.checked)}
-        className="mt-0.5 size-4 shrink-0 accent-fill"
-      />
-      <span>
-        <span className="block font-medium">{title}</span>
-        <span className="block text-xs text-faint">{meaning}</span>
-      </span>
-    </label>
-  );
-}

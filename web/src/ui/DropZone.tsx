@@ -1,11 +1,19 @@
-import { Paperclip } from "lucide-react";
-import { useEffect, useState } from "react";
+import { Upload } from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { toast } from "sonner";
-import { attach } from "./uploads";
+
+type Props = { title: string; note?: string; onDrop: (items: DataTransferItemList) => unknown };
 
 /** Takes files that are dropped anywhere in the window, where a miss would otherwise leave the page. */
-export function DropZone({ target, limits }: { target: string; limits?: string }) {
+export function DropZone({ title, note, onDrop }: Props) {
   const [depth, setDepth] = useState(0); // entering a child fires before leaving its parent
+  const take = useEffectEvent(async (items: DataTransferItemList) => {
+    try {
+      await onDrop(items);
+    } catch {
+      toast.error("The browser could not read what was dropped. Check that you can open it.");
+    }
+  });
   useEffect(() => {
     const leave = new AbortController();
     const on = (name: "dragenter" | "dragleave" | "dragover" | "drop", act?: (data: DataTransfer) => void) =>
@@ -23,21 +31,16 @@ export function DropZone({ target, limits }: { target: string; limits?: string }
     on("dragleave", () => setDepth((count) => Math.max(0, count - 1)));
     on("drop", ({ items }) => {
       setDepth(0);
-      for (const item of items) {
-        const file = item.getAsFile();
-        if (item.webkitGetAsEntry()?.isDirectory)
-          toast.error(`${file?.name} is a folder. Attach it as a ZIP.`);
-        else if (file) attach(target, [file]);
-      }
+      take(items);
     });
     return () => leave.abort();
-  }, [target]);
+  }, []);
   if (!depth) return null;
   return (
-    <div className="pointer-events-none fixed inset-2 z-50 flex animate-appear flex-col items-center justify-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/95">
-      <Paperclip className="mb-2 size-6 text-accent" />
-      <p className="text-base font-medium">Drop to attach</p>
-      <p className="text-muted">{limits}</p>
+    <div className="pointer-events-none fixed inset-2 z-50 flex animate-appear flex-col items-center justify-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/95 px-6 text-center">
+      <Upload className="mb-2 size-6 text-accent" />
+      <p className="text-base font-medium">{title}</p>
+      <p className="text-muted">{note}</p>
     </div>
   );
 }

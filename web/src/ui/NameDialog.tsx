@@ -1,0 +1,44 @@
+import { useMutation } from "@tanstack/react-query";
+import { Button } from "./Button";
+import { Actions, Dialog } from "./Dialog";
+import { Field, Form } from "./Form";
+import { Problem } from "./States";
+
+type Props = {
+  title: string;
+  action: string;
+  hint?: string;
+  initial?: string;
+  onName: (name: string) => Promise<unknown>;
+  onClose: () => void;
+};
+
+/** Asks for the name of a file or a folder, and stays open if it is refused. */
+export function NameDialog({ title, action, hint, initial = "", onName, onClose }: Props) {
+  const save = useMutation({ mutationFn: onName, meta: { inline: true }, onSuccess: onClose });
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Form onSubmit={(field) => save.mutate(field("name").trim())}>
+        <Field
+          label="Name"
+          name="name"
+          hint={hint}
+          defaultValue={initial}
+          autoComplete="off"
+          autoFocus
+          required
+          onFocus={({ target }) =>
+            target.setSelectionRange(0, target.value.replace(/(.)\.\w+$/, "$1").length)
+          }
+        />
+        <Problem error={save.error} />
+        <Actions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" look="primary" busy={save.isPending}>
+            {action}
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  );
+}
