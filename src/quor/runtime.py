@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from quor.accounts import Groups, Tokens, Users
 from quor.agent import Budget
 from quor.agent.tools import SearchService, generate_image_by
+from quor.apps import Apps
 from quor.catalogue import Catalogue
 from quor.events import EventLog
 from quor.folders import data_folder
@@ -44,6 +45,7 @@ class Runtime:
     queue: Queue
     attachments: Attachments
     worker: Worker
+    apps: Apps
     scratch: Scratch
     skills: Skills
     library: Library
@@ -79,7 +81,9 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         skills = Skills(database, home / "blobs/skills", scratch)
         room = LibraryLimits(settings.library_size, settings.library_count, settings.library_total)
         library = Library(database, home / "blobs/library", scratch, room)
+        apps = Apps(database, vault, gateway)
         equipment = Equipment(
+            apps=apps,
             catalogue=catalogue,
             budget=Budget(settings.max_steps, settings.max_tokens, settings.max_cost),
             shelves=Shelves(users, skills, library),
@@ -104,6 +108,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             queue=Queue(database),
             attachments=Attachments(database, uploads),
             worker=worker,
+            apps=apps,
             scratch=scratch,
             skills=skills,
             library=library,

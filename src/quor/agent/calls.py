@@ -9,16 +9,12 @@ from pydantic_core import from_json
 
 from quor.agent.context import Agent
 from quor.agent.conversation import RequestedCall
-from quor.agent.history import History
+from quor.agent.history import NOT_RUN, History
 from quor.agent.tool import Outcome, Tool, ToolError
 from quor.events import Journal, ToolCall, ToolResult
 from quor.gateway import AwaitingApproval, Caller, GatewayError
 from quor.sandbox import LimitExceeded, SandboxError, SandboxStopped, StartError
 
-_CRASHED = (
-    "Interrupted: Quor was restarted while this call ran, and the sandbox with it. It may have done none, "
-    "some or all of its work; check before you repeat it. Files are kept, background processes are gone."
-)
 _NEW_SANDBOX = "Files are kept, and the next call gets a new sandbox."
 
 
@@ -54,7 +50,7 @@ async def close_open_calls(journal: Journal, history: History) -> None:
     """For a turn that ends early: a provider refuses a history in which a call has no result."""
     for agent_id, conversation in reversed(list(history.conversations.items())):
         for call in conversation.open_calls:
-            name, text = call.part.tool_name, "Not run: the turn was stopped first."
+            name, text = call.part.tool_name, NOT_RUN
             if call.started:
                 text = "Interrupted before it finished; it may have done part of its work."
                 if output := journal.draft("output_delta", agent_id, call.id):
@@ -73,13 +69,13 @@ async def close_open_calls(journal: Journal, history: History) -> None:
 async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> None:
     name, arguments = call.part.tool_name, _arguments(call)
     if call.started and not (tool and tool.repeatable):
-        await agent.record(ToolResult(call_id=call.id, name=name, text=_CRASHED, status="interrupted"))
+        text = (tool or Tool).after_crash
+        await agent.record(ToolResult(call_id=call.id, name=name, text=text, status="interrupted"))
         return
     logged = ToolCall(call_id=call.id, name=name, arguments=arguments or {})
     try:
         prepared = _prepare(agent, tool, name, arguments)
-        if description := prepared.describe():  # before it is logged: a call that waits has not begun
-            await agent.access.admit_tool(name, *description, Caller(call.id, agent.id))
+        await prepared.admit(agent, Caller(call.id, agent.id))
         if not call.started:
             await agent.record(logged)
         outcome = await prepared.run(agent, call.id)
@@ -99,7 +95,8 @@ async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> No
             call_id=call.id,
             name=name,
             text=outcome.text,
-            status="error" if outcome.failed else "ok",
+            status="interrupted" if outcome.cut_short else "error" if outcome.failed else "ok",
+            connect=outcome.connect,
             limit=outcome.limit,
             sources=list(outcome.sources),
             image_type=outcome.image.media_type if outcome.image else None,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from quor.agent.budget import Budget
 from quor.agent.conversation import Conversation
 from quor.agent.history import History
+from quor.apps import Apps
 from quor.events import Event, Journal
 from quor.gateway import Access
 from quor.models import Model, Progress, Retry, TextDelta
@@ -26,6 +27,7 @@ class Agent:
     model: Model
     workspace: Workspace
     access: Access
+    apps: Apps
     journal: Journal
     history: History
     budget: Budget
@@ -33,7 +35,7 @@ class Agent:
     surroundings: str = ""
     """What the model is told about the network and the shared folders."""
     resources: str = ""
-    """And about its Skills and the user's Library."""
+    """And about its Skills, the user's Library, Apps and knowledge."""
     id: str | None = None
     """None for the main agent."""
     subagent_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_PARALLEL_SUBAGENTS))

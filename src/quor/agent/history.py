@@ -2,9 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from quor.agent.conversation import Conversation, RequestedCall
-from quor.events import ArtifactsChecked, AssistantMessage, Compacted, Event, Spend, TurnFinished, UserMessage
+from quor.events import (
+    ArtifactsChecked,
+    AssistantMessage,
+    Compacted,
+    Event,
+    Spend,
+    ToolCall,
+    ToolResult,
+    TurnFinished,
+    UserMessage,
+)
+
+NOT_RUN = "Not run: the turn was stopped first."
 
 
 class History:
@@ -18,6 +31,9 @@ class History:
         """For each artifact, the digest of the version that was last checked."""
         self.repairs = 0
         """How often the latest turn's work has been sent back."""
+        self.cut_short: list[dict[str, Any]] = []
+        """The arguments of calls that began, and whose outcome is not known."""
+        self._running: dict[str, dict[str, Any]] = {}
         self.seq = 0
         for event in events:
             self.apply(event)
@@ -39,5 +55,11 @@ class History:
             case ArtifactsChecked():
                 self.checked |= {check.path: check.digest for check in event.checks}
                 self.repairs += event.repair
+            case ToolCall():
+                self._running[event.call_id] = event.arguments
+            case ToolResult():
+                arguments = self._running.pop(event.call_id, {})
+                if event.status == "interrupted" and event.text != NOT_RUN:
+                    self.cut_short.append(arguments)
             case TurnFinished():
                 self.turn = None

@@ -14,6 +14,7 @@ from pydantic_ai.tools import GenerateToolJsonSchema, ToolDefinition
 
 from quor.agent.context import Agent
 from quor.events import Event, Source
+from quor.gateway import Caller
 from quor.sandbox import Limit
 
 
@@ -35,6 +36,9 @@ class Outcome:
     limit: Limit | None = None
     image: BinaryContent | None = None
     sources: Sequence[Source] = ()
+    connect: str | None = None
+    cut_short: bool = False
+    """Whether it did its work is not known."""
 
 
 class Tool(BaseModel):
@@ -46,10 +50,19 @@ class Tool(BaseModel):
     repeatable: ClassVar[bool] = False
     """A call that a crash cut short may safely run again."""
     for_subagents: ClassVar[bool] = True
+    after_crash: ClassVar[str] = (
+        "Interrupted: Quor was restarted while this call ran, and the sandbox with it. It may have done none, "
+        "some or all of its work; check before you repeat it. Files are kept, background processes are gone."
+    )
 
     def describe(self) -> tuple[str, str] | None:
         """For a tool that runs or changes something: a title, and exactly what it will do."""
         return None
+
+    async def admit(self, agent: Agent, caller: Caller) -> None:
+        """Gets whatever approval it needs. It comes before the call is logged: one that waits has not begun."""
+        if description := self.describe():
+            await agent.access.admit_tool(self.name, *description, caller)
 
     @abstractmethod
     async def run(self, agent: Agent, call_id: str) -> Outcome: ...

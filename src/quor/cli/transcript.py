@@ -142,7 +142,12 @@ class Transcript:
                     self._print(f"  {mark} {task.title}", style)
             case events.ToolCall() if event.name not in _SILENT_TOOLS:
                 subject = next(
-                    (event.arguments[k] for k in ("command", "path", "title") if k in event.arguments), ""
+                    (
+                        event.arguments[k]
+                        for k in ("command", "path", "title", "query", "action", "app", "url")
+                        if k in event.arguments
+                    ),
+                    "",
                 )
                 label = f"{'$' if event.name == 'bash' else event.name} {_excerpt(str(subject), 12)}"
                 self._running[event.call_id], self._latest_call = label, event.call_id

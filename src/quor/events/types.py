@@ -57,7 +57,7 @@ class Task(_Frozen):
 class Source(_Frozen):
     """Something that a session read, for the receipts of what it made."""
 
-    kind: Literal["file", "skill", "page"]
+    kind: Literal["file", "skill", "page", "app", "knowledge"]
     name: Text
     link: Text = ""
 
@@ -99,7 +99,8 @@ class UserMessage(Event):
     text: Text
     attachments: list[Attachment] = []
     skills: list[str] = []
-    """Those that the user picked."""
+    apps: list[str] = []
+    """Like the Skills, those that the user picked."""
     briefing: Text = ""
     """What the model is told alongside: the first lines of each attachment, for one."""
 
@@ -135,6 +136,8 @@ class ToolResult(Event):
     image_type: str | None = None
     """The media type of the image that came with the result."""
     sources: list[Source] = []
+    connect: str | None = None
+    """An App that the call needed, and that the user has to connect first."""
 
 
 class TasksUpdated(Event):

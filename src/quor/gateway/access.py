@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import hashlib
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,18 +15,21 @@ from quor.errors import QuorError
 from quor.gateway.addresses import Destination
 from quor.gateway.approvals import Ask, AwaitingApproval
 from quor.gateway.audit import AuditEntry, Kind, Outcome
-from quor.gateway.cards import Headers, ask_about, ask_about_tool
+from quor.gateway.cards import Headers, ask_about, ask_about_tool, ask_about_use, in_words
 from quor.gateway.credentials import Credential
-from quor.gateway.decision import Situation, Verdict, decide
+from quor.gateway.decision import Situation, Verdict, decide, judge_use
 from quor.gateway.errors import Refused, Revoked
+from quor.gateway.examining import examined, needs_examining
 from quor.gateway.policy import NetworkMode
 from quor.gateway.rules import Request, Rule
+from quor.gateway.services import Use, service_for
 
 if TYPE_CHECKING:
     from quor.gateway.gateway import Gateway
 
 # Another process may change the facts, so no byte leaves on facts older than this.
 FRESH_SECONDS = 0.25
+_FINAL = re.compile("deny list|rejected|(unattended: )?app ")  # --allow does not override these
 _WATCH_SECONDS = 1  # how soon a silent connection is closed after such a change
 _REFUSALS_A_SECOND = 50  # a loop of refused requests must not fill the audit log
 
@@ -39,6 +44,8 @@ class Subject:
     mode: NetworkMode | None = None
     attended: bool = False
     asks_for_tools: bool = False
+    app_user_id: str | None = None
+    """Whose Apps it may use."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,8 @@ class Permit:
     credentials: Sequence[Credential] = ()
     """All that belong to the host, whether or not one is added to this request."""
     revoked: bool = False
+    guarded_host: bool = False
+    """An App's, to which the sandbox may bring no credential even when we add none."""
 
 
 class Access:
@@ -106,6 +115,10 @@ class Access:
                         self._review(permit)
         return self._situation
 
+    async def subject(self) -> Subject:
+        await self.situation()
+        return self._subject
+
     async def mark_private(self, cause: str) -> None:
         """For good. When it returns, no process sends anything more on the strength of the earlier state."""
         if self._private:
@@ -125,25 +138,32 @@ class Access:
         caller: Caller | Callable[[], bool],
         *,
         configured: bool = False,
+        doubt: str = "",
     ) -> Permit:
         """Raises `Refused`, or `AwaitingApproval` for a tool call. For a connection, `caller` says whether
-        the program has hung up. `contents` is called only if the user has to be asked."""
+        the program has hung up. `contents` is called only if it is needed. With `doubt`, which says why, the
+        user is asked even about what is allowed."""
         situation = await self.situation()
+        if request.method and (app := service_for(request, situation.apps)) and needs_examining(request, app):
+            shown = await contents()
+            request = examined(request, app, shown.body, shown.whole)
         verdict, once = decide(request, situation, configured=configured), None
-        if verdict.action == "ask":
+        if verdict.action == "ask" or (doubt and verdict.action == "allow"):
             if self.nobody_to_ask or not self._subject.attended:
-                remedy = (
-                    "It needs approval, and nobody is there to ask. An admin can put it on the allow list."
-                )
-                raise await self.refuse(request, f"unattended: {verdict.rule}", remedy)
+                raise await self.refuse(request, f"unattended: {verdict.rule}", _nobody_there(verdict, doubt))
             shown = await contents()
             ask = ask_about(request, shown.headers, shown.body, shown.whole, situation)
+            if verdict.use:
+                ask = ask_about_use(
+                    verdict.use, in_words(verdict.use, shown.body) + ask.detail, ask.fingerprint, doubt
+                )
             if why_not := await self._obtain(ask, caller, request):
                 raise await self.refuse(request, *why_not)
             asked = verdict
             verdict = decide(request, await self.situation(reload=True), configured=configured)
             if verdict == asked:
-                verdict, once = replace(verdict, action="allow", rule="approved once"), asked.rule
+                rule = f"{asked.rule}, approved once" if asked.use else "approved once"
+                verdict, once = replace(verdict, action="allow", rule=rule), asked.rule
         if verdict.action != "allow":
             raise await self.refuse(
                 request, verdict.rule, verdict.remedy or "The policy has just changed. Try again."
@@ -151,12 +171,37 @@ class Access:
         if self.gateway.audit.failing:
             raise await self.refuse(request, "audit log failing", "It cannot be recorded. Tell an admin.")
         credentials = [each for each in self._credentials if each.rule.names(request.destination)]
+        if verdict.use and self.gateway.services and (user_id := self._subject.app_user_id):
+            credentials = [*await self.gateway.services.credentials(user_id, verdict.use.service.id)]
         if verdict.private_data or any(
             each.private_data and each.rule.covers(request) for each in credentials
         ):
             await self.mark_private(f"it used {request.destination}")
         entry = self.record("network", "allowed", verdict.rule, request)
-        return Permit(request, verdict, entry, once, configured, credentials)
+        guarded = bool(situation.apps_at(request.destination))
+        return Permit(request, verdict, entry, once, configured, credentials, guarded_host=guarded)
+
+    async def admit_action(
+        self, app_id: str, name: str, detail: str, caller: Caller, doubt: str = ""
+    ) -> None:
+        """For an MCP server's tool; `detail` is the exact call. Raises as `admit` does."""
+        situation = await self.situation()
+        uses = (Use(app, (each,)) for app in situation.apps if app.id == app_id for each in app.actions)
+        use = next((use for use in uses if use.actions[0].name == name), None)
+        if use is None:
+            raise Refused(f"{app_id} no longer has {name}, or an admin has disabled it.")
+        verdict, why_not = judge_use(use, situation), None
+        if verdict.action == "deny":
+            why_not = verdict.rule, verdict.remedy
+        elif verdict.action == "ask" or doubt:
+            why_not = f"unattended: {verdict.rule}", _nobody_there(verdict, doubt)
+            if self._subject.attended and not self.nobody_to_ask:
+                fingerprint = hashlib.sha256(f"{verdict.rule} {detail}".encode(errors="replace")).hexdigest()
+                why_not = await self._obtain(ask_about_use(use, detail, fingerprint, doubt), caller, None)
+        self.record("network", "blocked" if why_not else "allowed", why_not[0] if why_not else verdict.rule)
+        if why_not:
+            raise Refused(f"It did not run. {why_not[1]}")
+        await self.mark_private(f"it used {use.service.title}")
 
     async def admit_tool(self, name: str, title: str, detail: str, caller: Caller) -> None:
         """For a session that asks before each command and write. Raises as `admit` does."""
@@ -195,7 +240,7 @@ class Access:
     async def refuse(self, request: Request, rule: str, remedy: str) -> Refused:
         """Records it, and returns the error to raise."""
         self.record("network", "blocked", rule, request)
-        return await self.refusal(request, remedy, flag_helps=not rule.startswith(("deny list", "rejected")))
+        return await self.refusal(request, remedy, flag_helps=not _FINAL.match(rule))
 
     async def refusal(self, request: Request, remedy: str, *, flag_helps: bool = True) -> Refused:
         message = (
@@ -276,3 +321,8 @@ class Access:
             reason = f" Their reason: {approval.reason}" if approval.reason else ""
             return "rejected by the user", f"The user rejected it; do not try another way round.{reason}"
         return None
+
+
+def _nobody_there(verdict: Verdict, doubt: str) -> str:
+    way_out = "set the action to allow" if verdict.use else "put it on the allow list"
+    return f"It needs approval, and nobody is there to ask. {doubt or f'An admin can {way_out}.'}"

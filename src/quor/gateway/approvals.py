@@ -36,7 +36,7 @@ class Approval(BaseModel):
     detail: Text
     """Exactly what will be sent or done."""
     scope: str
-    """What "for this session" would allow: `host NAME:PORT` or `tool NAME`."""
+    """What "for this session" would allow: `host NAME:PORT`, `tool NAME` or `action APP: NAME`."""
     choices: list[Decision]
     """`web` allows the whole public web for the session."""
     decision: Decision | Literal["expired"] | None

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, select, tuple_
 
 from quor.gateway.tables import audit
 from quor.store import Database, StoreError, new_id, now
@@ -102,12 +102,20 @@ class Audit:
 
     async def reached(self, session_id: str, until: datetime | None) -> list[str]:
         """The destinations that a session was let through to."""
+        return await self._allowed(audit.c.destination, audit.c.destination != "", session_id, until)
+
+    async def apps_used(self, session_id: str, until: datetime | None) -> set[str]:
+        """Their ids, whether a tool or a program in the sandbox used them."""
+        rules = await self._allowed(audit.c.rule, audit.c.rule.startswith("app "), session_id, until)
+        return {rule.removeprefix("app ").partition(":")[0] for rule in rules}
+
+    async def _allowed(
+        self, column: Column[str], which: ColumnElement[bool], session_id: str, until: datetime | None
+    ) -> list[str]:
         await self.flush()
-        query = select(audit.c.destination).filter_by(
-            session_id=session_id, kind="network", outcome="allowed"
-        )
-        query = query.where(audit.c.at <= (until or now())).distinct().order_by(audit.c.destination)
-        return [row["destination"] for row in await self._database.rows(query.limit(500))]
+        query = select(column).filter_by(session_id=session_id, kind="network", outcome="allowed")
+        query = query.where(which, audit.c.at <= (until or now())).distinct().order_by(column)
+        return [row[column.name] for row in await self._database.rows(query.limit(500))]
 
     async def close(self) -> None:
         if self._writer:

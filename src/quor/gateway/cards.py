@@ -1,14 +1,21 @@
 """A request in the words that a user is shown when they are asked to allow it."""
 
+import base64
+import functools
 import hashlib
+import json
+import operator
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import unquote
 
 from quor.gateway.addresses import DEFAULT_PORTS
 from quor.gateway.approvals import Ask
 from quor.gateway.decision import Situation, host_grant
+from quor.gateway.operations import Unreadable, ref_updates
 from quor.gateway.rules import Request
+from quor.gateway.services import Use, strictest
 from quor.sandbox import format_size
 
 Headers = Sequence[tuple[bytes, bytes]]
@@ -43,6 +50,36 @@ def ask_about(request: Request, headers: Headers, body: bytes, whole: bool, situ
         fingerprint=hashlib.sha256(exact).hexdigest(),
         choices=("once", "session", "web", "reject") if web else ("once", "session", "reject"),
     )
+
+
+def ask_about_use(use: Use, detail: str, fingerprint: str, doubt: str = "") -> Ask:
+    action = strictest(use.actions)
+    grave = any(each.destructive for each in use.actions)
+    why = "It may not be possible to take this back." if grave else "It will be done in your name."
+    others = [each.summary for each in use.actions if each != action and each.ruling != "allow"]
+    return Ask(
+        title=_visible(f"{use.service.title}: {'; '.join([action.summary, *others])}"[:300]),
+        why=doubt or why,
+        detail=_visible(detail),
+        scope=use.scope,
+        fingerprint=fingerprint,
+        choices=("once", "reject") if grave or doubt else ("once", "session", "reject"),
+    )
+
+
+def in_words(use: Use, body: bytes) -> str:
+    """What the exact request would not tell a reader: an email's text, or the branches of a push."""
+    for action in use.actions:
+        with suppress(ValueError, TypeError, LookupError, RecursionError, Unreadable):
+            if action.language == "git":
+                return "".join(f"{verb.capitalize()} {ref}\n" for verb, ref in ref_updates(body)[:100]) + "\n"
+            if action.base64_field:
+                encoded = functools.reduce(operator.getitem, action.base64_field.split("."), json.loads(body))
+                text = base64.urlsafe_b64decode(encoded + "==")[:_MOST_SHOWN].decode(errors="replace")
+                return (
+                    f"{text.replace(chr(13), '').strip()}\n\n[That is {action.base64_field}, decoded, of:]\n"
+                )
+    return ""
 
 
 def ask_about_tool(name: str, title: str, detail: str) -> Ask:

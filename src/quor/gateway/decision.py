@@ -7,6 +7,7 @@ from typing import Literal
 from quor.gateway.addresses import DEFAULT_PORTS, Destination
 from quor.gateway.policy import NetworkMode
 from quor.gateway.rules import Request, Rule
+from quor.gateway.services import Service, Use, service_for, strictest, use_of
 
 WHOLE_WEB = "web"
 
@@ -27,10 +28,16 @@ class Situation:
     registries: tuple[Rule, ...] = ()
     credentials: tuple[Rule, ...] = ()
     web_consent: bool = True
+    apps: tuple[Service, ...] = ()
 
     def names_privately(self, destination: Destination) -> bool:
         """Whether somebody with the right to has named it, so that it may have a private address."""
-        return any(rule.names(destination) for rule in (*self.flagged, *self.services, *self.registries))
+        return any(
+            rule.names(destination) for rule in (*self.flagged, *self.services, *self.registries)
+        ) or any(app.named_by_admin and not app.tools_only for app in self.apps_at(destination))
+
+    def apps_at(self, destination: Destination) -> list[Service]:
+        return [app for app in self.apps if any(rule.names(destination) for rule in app.hosts)]
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,8 @@ class Verdict:
     private_data: bool = False
     """What comes back is private, so the workspace is marked first."""
     remedy: str = ""
+    use: Use | None = None
+    """For a request to an App."""
 
 
 def host_grant(destination: Destination) -> str:
@@ -53,11 +62,19 @@ def decide(request: Request, situation: Situation, *, configured: bool = False) 
     destination = request.destination
     if rule := next((rule for rule in situation.deny if rule.touches(request)), None):
         return Verdict("deny", f"deny list: {rule}", remedy="An admin has put it on the deny list.")
+    if (
+        situation.mode in ("guarded", "open")
+        and request.method
+        and (app := service_for(request, situation.apps))
+    ):
+        return _judge_for_app(request, app, situation)
     verdict = _judge(request, situation, configured)
     if not verdict.rule.startswith("registry") and any(rule.touches(request) for rule in situation.services):
         verdict = replace(verdict, private_data=True)  # whichever rule lets it through
     if request.method is not None:
         return verdict
+    if situation.apps_at(destination) and (verdict.action != "deny" or situation.mode in ("guarded", "open")):
+        return Verdict("inspect", verdict.rule)
     # TLS is opened to add a credential, to apply a rule by method or path, or to show the user a request.
     if verdict.action == "allow":
         narrow = (rule for rule in (*situation.flagged, *situation.services) if rule.looks_inside)
@@ -70,6 +87,25 @@ def decide(request: Request, situation: Situation, *, configured: bool = False) 
     if plain or verdict.action == "ask" or any(rule.names(destination) for rule in rules):
         return Verdict("inspect", verdict.rule)
     return verdict
+
+
+def judge_use(use: Use, situation: Situation) -> Verdict:
+    """For a request to an App, and for a call to an MCP tool."""
+    app, action = use.service, strictest(use.actions)
+    verdict = Verdict(use.ruling, f"app {app.id}: {action.name}"[:500], app.named_by_admin, True, use=use)
+    if use.ruling == "deny":
+        return replace(verdict, remedy=f"An admin does not allow this in {app.title}: {action.summary}.")
+    granted = use.ruling == "ask" and use.scope in situation.grants
+    return replace(verdict, action="allow") if granted else verdict
+
+
+def _judge_for_app(request: Request, app: Service, situation: Situation) -> Verdict:
+    if app.tools_only and request.vetted:
+        return Verdict("allow", f"app {app.id}: MCP", app.named_by_admin, True, use=Use(app, ()))
+    if app.tools_only or request.flaw:
+        remedy = request.flaw or f"{app.title} is reached through its tools alone. Call use_app."
+        return Verdict("deny", f"app {app.id}: cannot be judged", remedy=remedy)
+    return judge_use(use_of(request, app), situation)
 
 
 def _judge(request: Request, situation: Situation, configured: bool) -> Verdict:

@@ -171,7 +171,7 @@ class Exchanges:
 
 def _with_credential(permit: Permit, headers: Headers) -> Headers:
     if not permit.credentials:
-        return headers
+        return _without(headers, {b"authorization", b"cookie"}) if permit.guarded_host else headers
     # The sandbox must not bring a credential of its own to this host, and the answer has to be readable
     # and whole: a secret could be fetched a few bytes at a time.
     dropped = {b"authorization", b"cookie", b"accept-encoding", b"range", b"upgrade", b"connection"}

@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing
+from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import dataclass, replace
 
 import h11
 
-from quor.gateway.access import Access, Caller, Contents
+from quor.gateway.access import Access, Caller, Contents, Permit
 from quor.gateway.addresses import split_url
+from quor.gateway.cards import Headers
 from quor.gateway.credentials import make_credential
 from quor.gateway.errors import Unreachable
-from quor.gateway.exchange import Exchanges
+from quor.gateway.exchange import Answer, Exchanges
 from quor.gateway.rules import Request, Rule
 from quor.gateway.streams import BROKEN
 from quor.sandbox import format_size
@@ -34,6 +35,22 @@ class Fetched:
     body: bytes
 
 
+@dataclass(frozen=True)
+class Outgoing:
+    """A request that has been allowed, and has yet to be sent."""
+
+    permit: Permit
+    headers: Headers
+    body: bytes | None
+
+    def send(self, exchanges: Exchanges) -> AbstractAsyncContextManager[Answer]:
+        async def chunks() -> AsyncIterator[bytes]:
+            if self.body:
+                yield self.body
+
+        return exchanges.send(self.permit, self.headers, chunks())
+
+
 async def fetch(
     access: Access,
     url: str,
@@ -47,42 +64,67 @@ async def fetch(
 ) -> Fetched:
     """A GET, or with a body a POST. It follows no redirect: fetch the new address, which is judged afresh.
 
-    `configured` is for an address from Quor's own settings, which may be private. `secret` is a header's
-    name and value, added as a credential is. Raises `GatewayError`, or `AwaitingApproval`.
+    `secret` is a header's name and value, added as a credential is. Raises `GatewayError`, or
+    `AwaitingApproval`.
     """
+    method, caller = "GET" if body is None else "POST", Caller(call_id, agent_id)
+    outgoing = await prepare(access, method, url, headers or {}, body, caller=caller, configured=configured)
+    if secret:
+        permit = outgoing.permit
+        key = make_credential(Rule(*permit.request.destination), secret[1], "header", secret[0])
+        spellings = key.spellings | {secret[1].rpartition(" ")[2].encode()}
+        permit.credentials = [replace(key, spellings=spellings), *permit.credentials]
+    return await deliver(access, outgoing)
+
+
+async def prepare(
+    access: Access,
+    method: str,
+    url: str,
+    headers: Mapping[str, str],
+    body: bytes | None,
+    *,
+    caller: Caller | None = None,
+    configured: bool = False,
+    vetted: bool = False,
+    doubt: str = "",
+) -> Outgoing:
+    """Has it judged. `configured` is for an address that an admin gave, which may be private. `vetted` is for
+    an MCP server's own traffic, whose tools are judged by name. With `doubt`, the user is asked in any case."""
     scheme, destination, target = split_url(url)
-    request = Request(destination, "GET" if body is None else "POST", scheme, target, body is not None)
-    fields = {**_HEADERS, **(headers or {}), **({} if body is None else {"Content-Length": str(len(body))})}
+    request = Request(destination, method, scheme, target, body is not None, vetted=vetted)
+    given = {name.lower() for name in headers}
+    fields = {name: value for name, value in _HEADERS.items() if name.lower() not in given} | dict(headers)
+    if body is not None or method in ("POST", "PUT", "PATCH"):
+        fields["Content-Length"] = str(len(body or b""))
     sent = [(name.encode(), value.encode()) for name, value in fields.items()]
 
     async def contents() -> Contents:
         return Contents(sent, body or b"")
 
-    async def chunks() -> AsyncIterator[bytes]:
-        if body:
-            yield body
+    waiter = caller or (lambda: False)
+    return Outgoing(
+        await access.admit(request, contents, waiter, configured=configured, doubt=doubt), sent, body
+    )
 
-    permit = await access.admit(request, contents, Caller(call_id, agent_id), configured=configured)
-    if secret:
-        key = make_credential(Rule(*destination), secret[1], "header", secret[0])
-        spellings = key.spellings | {secret[1].rpartition(" ")[2].encode()}
-        permit.credentials = [replace(key, spellings=spellings), *permit.credentials]
-    content = bytearray()
+
+async def deliver(access: Access, outgoing: Outgoing, most: int = MOST_FETCHED) -> Fetched:
+    request, content = outgoing.permit.request, bytearray()
     try:
         async with (
             asyncio.timeout(_SECONDS),
             aclosing(Exchanges(access)) as exchanges,
-            exchanges.send(permit, sent, chunks()) as answer,
+            outgoing.send(exchanges) as answer,
         ):
             async for chunk in answer.body:
                 content += chunk
-                if len(content) > MOST_FETCHED:
-                    raise Unreachable(
-                        f"It is larger than {format_size(MOST_FETCHED)}. Download it with curl."
-                    )
+                if len(content) > most:
+                    raise Unreachable(f"It is larger than {format_size(most)}. Download it with curl.")
     except TimeoutError:
-        raise Unreachable(f"{destination} did not finish its answer in {_SECONDS} s.") from None
+        raise Unreachable(f"{request.destination} did not finish its answer in {_SECONDS} s.") from None
     except (*BROKEN, h11.ProtocolError):
-        raise Unreachable(f"{destination} broke the connection before its answer was whole.") from None
+        raise Unreachable(
+            f"{request.destination} broke the connection before its answer was whole."
+        ) from None
     received = {name.decode().lower(): value.decode(errors="replace") for name, value in answer.headers}
     return Fetched(request.url, answer.status, received, bytes(content))

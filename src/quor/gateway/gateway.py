@@ -23,6 +23,7 @@ from quor.gateway.policy import Policy, describe_change, narrower
 from quor.gateway.proxy import serve_proxy
 from quor.gateway.registries import Registries, discover_registries
 from quor.gateway.rules import Rule
+from quor.gateway.services import Services
 from quor.gateway.tables import documents, private_workspaces
 from quor.gateway.upstream import Upstream
 from quor.sandbox import Egress, View
@@ -45,6 +46,8 @@ class Gateway:
         self.authority = authority
         self.upstream = upstream
         self.approval_seconds = approval_seconds
+        self.services: Services | None = None
+        """The Apps, which set themselves here."""
         self._database = database
         self._accesses: WeakValueDictionary[str, Access] = WeakValueDictionary()
         self._discovery: asyncio.Future[Registries] | None = None
@@ -148,6 +151,9 @@ class Gateway:
             registries=(*registries.rules, *listed),
             credentials=tuple(each.rule for each in credentials),
             web_consent=policy.web_consent,
+            apps=tuple(await self.services.services(subject.app_user_id))
+            if self.services and subject.app_user_id
+            else (),
         )
         return situation, (*credentials, *registries.credentials)
 

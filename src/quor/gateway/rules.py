@@ -31,6 +31,12 @@ class Request:
     """The normalised path, and the query."""
     has_body: bool = False
     """Also true of a WebSocket, which goes on to carry anything."""
+    operations: tuple[str, ...] = ()
+    """What its body asks an App for, where one path does many things."""
+    flaw: str = ""
+    """Why it cannot be sent to that App."""
+    vetted: bool = False
+    """Our own traffic with an MCP server, whose tools are judged by name."""
 
     @property
     def acts_as(self) -> set[str | None]:

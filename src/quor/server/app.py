@@ -13,7 +13,9 @@ from quor.server.previews.door import Door
 from quor.server.problems import Problem, explain_errors
 from quor.server.routes import (
     account,
+    app_admin,
     approvals,
+    apps,
     artifacts,
     attachments,
     audit,
@@ -59,6 +61,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         artifacts,
         previews,
         skills,
+        apps,
         library,
         groups,
         models,
@@ -71,6 +74,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         models.admin_router,
         users.router,
         groups.admin_router,
+        app_admin.router,
         network.admin_router,
         audit.admin_router,
     ):

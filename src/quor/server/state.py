@@ -31,6 +31,11 @@ async def _state(request: Request) -> State:
 ServerState = Annotated[State, Depends(_state)]
 
 
+def page_origin(request: Request) -> str:
+    """Where the caller has our page. The guard has checked both headers."""
+    return request.headers.get("origin") or f"{request.url.scheme}://{request.headers['host']}"
+
+
 async def _runtime(state: ServerState) -> Runtime:
     return state.runtime
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from quor.agent import Budget, Tool
 from quor.agent.tools import SearchService
+from quor.apps import Apps
 from quor.catalogue import Catalogue
 from quor.sessions.review import Review
 from quor.sessions.shelves import Shelves
@@ -13,6 +14,7 @@ from quor.sessions.shelves import Shelves
 @dataclass(frozen=True)
 class Equipment:
     catalogue: Catalogue
+    apps: Apps
     budget: Budget
     shelves: Shelves
     review: Review

@@ -22,6 +22,7 @@ class QueuedMessage(BaseModel):
     text: str
     attachments: list[str]
     skills: list[str]
+    apps: list[str]
     answer: bool
     created_at: datetime
 
@@ -57,7 +58,9 @@ class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def add(self, session_id: str, text: str, model: str, skills: Sequence[str] = ()) -> QueuedMessage:
+    async def add(
+        self, session_id: str, text: str, model: str, skills: Sequence[str] = (), apps: Sequence[str] = ()
+    ) -> QueuedMessage:
         """It takes along the uploads that have not been sent. While the turn waits on a question, it is the
         answer. `model` becomes the session's if it has none."""
 
@@ -71,6 +74,7 @@ class Queue:
                 "id": new_id(),
                 "text": text,
                 "skills": list(skills),
+                "apps": list(apps),
                 "answer": answer,
                 "created_at": now(),
             }

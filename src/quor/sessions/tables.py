@@ -28,6 +28,7 @@ queued_messages = Table(
     Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("text", Text, nullable=False),
     Column("skills", JSON, nullable=False, server_default="[]"),
+    Column("apps", JSON, nullable=False, server_default="[]"),
     Column("answer", Boolean, nullable=False),  # to the question that the turn waits on
     Column("created_at", Moment, nullable=False),
 )

@@ -23,6 +23,8 @@ from quor.agent import (
     tools_for,
     work,
 )
+from quor.agent.tools import APP_TOOLS
+from quor.apps import describe_actions, describe_apps
 from quor.errors import QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
 from quor.gateway import Access, AwaitingApproval
@@ -70,6 +72,7 @@ class Turn:
         attachments: Sequence[str] = (),
         queued: QueuedMessage | None = None,
         skills: Sequence[str] = (),
+        apps: Sequence[str] = (),
     ) -> None:
         """The message answers the open question, if there is one, and otherwise starts a turn."""
         question = self.history.of(None).question if self.history.turn else None
@@ -82,12 +85,18 @@ class Turn:
             first = not self.history.of(None).messages
             described, briefing = await brief(await self.workspace.sandbox(), attachments, first=first)
         picked = await self._equipment.shelves.brief(self._session.owner_id, skills)
-        briefing = f"{briefing}\n\n{picked}".strip()
+        chosen = [app for app in await self._equipment.apps.registry.enabled() if app.id in apps]
+        guides = (
+            f"The user picked this App for the job.\n\n{describe_actions(app, '', 12_000)}" for app in chosen
+        )
+        briefing = "\n\n".join(filter(None, (briefing, picked, *guides)))
         said: dict[str, Any] = {"text": text, "attachments": described, "briefing": briefing}
         event: UserMessage | QuestionAnswered = (
             QuestionAnswered(call_id=question.call_id, **said)
             if question
-            else UserMessage(message_id=queued.id if queued else None, skills=list(skills), **said)
+            else UserMessage(
+                message_id=queued.id if queued else None, skills=list(skills), apps=list(apps), **said
+            )
         )
 
         def mark(connection: Connection) -> None:
@@ -157,17 +166,23 @@ class Turn:
         spec = await catalogue.find(self._session.model)
         model = await catalogue.open(spec, lambda status: self._journal.stream("status", status))
         attended = self._session.permission_mode != "unattended"
+        shelves = await equipment.shelves.stock(self._session.owner_id, self.workspace, self.access)
+        usable = (await self.access.situation(reload=True)).apps
+        apps = describe_apps(
+            [app for app in await equipment.apps.registry.enabled() if usable],
+            {e.id for e in usable if e.connected},
+        )
+        more = [*equipment.tools, *(APP_TOOLS if apps else ())]
         agent = Agent(
             model,
             self.workspace,
             self.access,
+            equipment.apps,
             self._journal,
             self.history,
             equipment.budget,
-            tools_for(
-                small_model=model.small, attended=attended, search=equipment.search, more=equipment.tools
-            ),
-            resources=await equipment.shelves.stock(self._session.owner_id, self.workspace, self.access),
+            tools_for(small_model=model.small, attended=attended, search=equipment.search, more=more),
+            resources="\n\n".join(filter(None, (shelves, apps))),
             surroundings=await describe_surroundings(self.access),
         )
         await work(agent)

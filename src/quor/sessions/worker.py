@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 
 from sqlalchemy import Connection, case, select
 
+from quor.accounts import Users
 from quor.agent import History
 from quor.errors import Conflict, NotFound, QuorError
 from quor.events import EventLog
@@ -73,7 +74,9 @@ class Worker:
     def access(self, session: Session) -> Access:
         async def describe() -> Subject:
             current = await self._database.read(lambda connection: read_session(connection, session.id))
+            user = await Users(self._database).behind(current.owner_id)
             return Subject(
+                app_user_id=user.id if user else None,
                 session_id=current.id,
                 workspace_id=current.workspace_id,
                 user_id=current.owner_id,
@@ -191,7 +194,13 @@ class Worker:
             if asking or not open_turn:
                 waiting = await self._database.read(lambda connection: waiting_in(connection, session_id))
                 if waiting and (waiting[0].answer or not asking):
-                    await turn.begin(waiting[0].text, waiting[0].attachments, waiting[0], waiting[0].skills)
+                    await turn.begin(
+                        waiting[0].text,
+                        waiting[0].attachments,
+                        waiting[0],
+                        waiting[0].skills,
+                        waiting[0].apps,
+                    )
                 elif not (asking and turn.interrupted):
                     await self._database.write(lambda connection: _rest(connection, session_id, asking))
                     return

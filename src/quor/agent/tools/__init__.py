@@ -8,15 +8,19 @@ from quor.agent.tools.bash import Bash
 from quor.agent.tools.browser import Browser
 from quor.agent.tools.delegate import Delegate
 from quor.agent.tools.edit_file import EditFile
+from quor.agent.tools.find_actions import FindActions
 from quor.agent.tools.generate_image import generate_image_by
 from quor.agent.tools.read_file import ReadFile
 from quor.agent.tools.search_services import SearchService
 from quor.agent.tools.update_tasks import UpdateTasks
+from quor.agent.tools.use_app import UseApp
 from quor.agent.tools.web_fetch import WebFetch
 from quor.agent.tools.web_search import web_search_by
 from quor.agent.tools.write_file import WriteFile
 
-__all__ = ["SearchService", "generate_image_by", "tools_for"]
+APP_TOOLS = (FindActions, UseApp)
+
+__all__ = ["APP_TOOLS", "SearchService", "generate_image_by", "tools_for"]
 
 
 def tools_for(

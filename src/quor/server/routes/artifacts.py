@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from quor.deliverables import Artifact, Listener, list_outputs
 from quor.errors import NotFound
-from quor.events import ArtifactCheck, ArtifactsChecked, Finding
+from quor.events import ArtifactCheck, ArtifactsChecked, Finding, Source
 from quor.server.routes.files import Offset, OwnSandbox, PageSize
 from quor.server.state import OwnSession, Quor
 from quor.sessions import Receipt, is_checked, receipt_for
@@ -54,6 +54,13 @@ async def get_receipt(path: str, session: OwnSession, sandbox: OwnSandbox, quor:
     if not receipt:
         raise NotFound("There is no receipt: it is not an artifact that a turn of this session made.")
     receipt.hosts = await quor.gateway.audit.reached(session.id, receipt.finished_at)
+    used = await quor.gateway.audit.apps_used(session.id, receipt.finished_at)
+    apps = (
+        Source(kind="app", name=app.definition.title)
+        for app in await quor.apps.registry.all()
+        if app.id in used
+    )
+    receipt.sources = list(dict.fromkeys([*receipt.sources, *apps]))
     return receipt
 
 

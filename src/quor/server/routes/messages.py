@@ -15,6 +15,7 @@ class Message(BaseModel):
 
 class NewMessage(Message):
     skills: list[str] = Field(default=[], max_length=10, description="The names of Skills to follow.")
+    apps: list[str] = Field(default=[], max_length=10, description="The ids of Apps to use.")
 
 
 @router.post("")
@@ -24,7 +25,9 @@ async def send_message(message: NewMessage, session: OwnSession, quor: Quor) -> 
     model = session.model or (await quor.catalogue.find(None)).id
     if message.skills:
         await quor.skills.pick(await quor.users.behind(session.owner_id), message.skills)
-    queued = await quor.queue.add(session.id, message.text, model, message.skills)
+    for app_id in message.apps:
+        await quor.apps.registry.get(app_id)
+    queued = await quor.queue.add(session.id, message.text, model, message.skills, message.apps)
     quor.worker.notice(session.id)
     return queued
 

@@ -13,7 +13,7 @@ from quor.previews.origins import Origins
 from quor.server.previews.door import ENTRANCE
 from quor.server.previews.headers import SANDBOX
 from quor.server.routes.files import Download, OwnSandbox, download
-from quor.server.state import Caller, OwnSession, Quor, Secret, ServerState
+from quor.server.state import Caller, OwnSession, Quor, Secret, ServerState, page_origin
 from quor.workspaces import pack
 
 router = APIRouter(tags=["previews"])
@@ -45,7 +45,7 @@ class Sharing(BaseModel):
 
 class _Office:
     def __init__(self, request: Request, quor: Quor, secret: Secret) -> None:
-        self._page = request.headers.get("origin") or f"{request.url.scheme}://{request.headers['host']}"
+        self._page = page_origin(request)
         self._quor, self._secret = quor, secret
 
     async def ticket(self, site: Site, page: str = "/") -> Ticket:

@@ -51,7 +51,7 @@ async def import_skills(request: Request, quor: Quor, caller: Caller, replace: b
 @router.post("/skills/from-git")
 async def clone_skills(source: Repository, quor: Quor, caller: Caller, replace: bool = False) -> list[Skill]:
     async def describe() -> Subject:
-        return Subject(user_id=caller.id)
+        return Subject(user_id=caller.id, app_user_id=caller.id)
 
     async with from_git(quor.scratch, quor.gateway.access(new_id(), describe), source.url) as bundles:
         return await quor.skills.add(caller, bundles, source.url.strip(), replace=replace)

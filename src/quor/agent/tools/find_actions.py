@@ -1,0 +1,40 @@
+from pydantic import Field
+
+from quor.agent.context import Agent
+from quor.agent.tool import Outcome, Tool, ToolError
+from quor.apps import App, NotConnected, describe_actions
+from quor.errors import NotFound
+
+_OFFERED = " They have been shown a button for that. Do what you can without it, and say what is left."
+
+
+class FindActions(Tool):
+    """Get an App's guide, and its actions with their arguments."""
+
+    name = "find_actions"
+    concurrent = True
+    repeatable = True
+
+    app: str = Field(max_length=100)
+    query: str | None = Field(default=None, max_length=500)
+    """For an App with many actions: some words, or the names of those that you want."""
+
+    async def run(self, agent: Agent, call_id: str) -> Outcome:
+        app = await enabled_app(agent, self.app)
+        try:
+            await agent.apps.connections.require((await agent.access.subject()).app_user_id, app)
+        except NotConnected as error:
+            return offer_to_connect(error)
+        return Outcome(describe_actions(app, self.query or "", agent.result_size))
+
+
+async def enabled_app(agent: Agent, name: str) -> App:
+    try:
+        return await agent.apps.registry.get(name.strip().lower().replace(" ", "-"))
+    except NotFound as error:
+        names = ", ".join(app.id for app in await agent.apps.registry.enabled())
+        raise ToolError(f"{error} The Apps are: {names}.") from None
+
+
+def offer_to_connect(error: NotConnected) -> Outcome:
+    return Outcome(f"{error}{_OFFERED}", failed=True, connect=error.app_id)

@@ -1,0 +1,99 @@
+import functools
+import json
+from contextlib import suppress
+from typing import Any
+
+from pydantic import Field, PrivateAttr
+
+from quor.agent.context import Agent
+from quor.agent.tool import Outcome, Tool, ToolError
+from quor.agent.tools.find_actions import enabled_app, offer_to_connect
+from quor.apps import MOST_BYTES, AppError, Call, NotConnected, OutcomeUnknown, find_action
+from quor.apps.encoding import BadArguments
+from quor.events import Source
+from quor.gateway import Caller
+from quor.guest.places import HOME
+
+_COPIES = f"{HOME}/.quor/apps"
+_DOUBT = "The same request was cut short earlier, so it may have been carried out already."
+
+
+class UseApp(Tool):
+    """Perform one of an App's actions, as the user. Get its actions and their arguments from find_actions
+    first. Several calls in one reply run at the same time."""
+
+    name = "use_app"
+    concurrent = True
+    after_crash = (
+        "Interrupted: Quor was restarted while this request was on its way. It may or may not have been "
+        "carried out, and has not been sent again. If it changes anything, find out with a read, and tell the user."
+    )
+
+    app: str = Field(max_length=100)
+    action: str = Field(max_length=200)
+    arguments: dict[str, Any] | None = None
+    save_as: str | None = None
+    """A path in the workspace for the answer: for a file, or for data that your code will work on."""
+
+    _call: Call | NotConnected = PrivateAttr()
+
+    def describe(self) -> tuple[str, str] | None:
+        return (
+            (f"Write {self.save_as}", f"The answer to {self.app}'s {self.action}") if self.save_as else None
+        )
+
+    async def admit(self, agent: Agent, caller: Caller) -> None:
+        await super().admit(agent, caller)
+        app = await enabled_app(agent, self.app)
+        read_file = functools.partial((await agent.workspace.sandbox()).files.read, most=MOST_BYTES)
+        try:
+            action = find_action(app, self.action)
+            again = action.effect != "read" and any(map(self._is_same, agent.history.cut_short))
+            self._call = await agent.apps.prepare(
+                agent.access,
+                app,
+                action,
+                self.arguments or {},
+                caller=caller,
+                read_file=read_file,
+                doubt=_DOUBT * again,
+            )
+        except NotConnected as error:
+            self._call = error
+        except BadArguments as error:
+            raise ToolError(str(error)) from None
+
+    async def run(self, agent: Agent, call_id: str) -> Outcome:
+        try:
+            if isinstance(self._call, NotConnected):
+                raise self._call
+            answer = await self._call.send()
+        except NotConnected as error:
+            return offer_to_connect(error)
+        except OutcomeUnknown as error:
+            return Outcome(str(error), cut_short=True)
+        except AppError as error:
+            raise ToolError(str(error)) from None
+        text = await self._show(agent, call_id, answer.body)
+        if 'rel="next"' in answer.headers.get("link", ""):
+            text += "\n[There are more pages.]"
+        return Outcome(text, sources=[Source(kind="app", name=self._call.app.definition.title)])
+
+    def _is_same(self, earlier: dict[str, Any]) -> bool:
+        same_action = (
+            str(earlier.get("app")).lower() == self.app.lower() and earlier.get("action") == self.action
+        )
+        return same_action and (earlier.get("arguments") or {}) == (self.arguments or {})
+
+    async def _show(self, agent: Agent, call_id: str, body: bytes) -> str:
+        binary, text = b"\0" in body[:8192] or body.startswith(b"%PDF"), body.decode(errors="replace")
+        with suppress(ValueError, RecursionError):
+            text = json.dumps(json.loads(body), ensure_ascii=False, separators=(",", ":"))
+        room = 2000 if self.save_as else agent.result_size
+        if not (self.save_as or binary or len(text) > room):
+            return text or "Done."
+        path = self.save_as or f"{_COPIES}/{call_id}"
+        await (await agent.workspace.sandbox()).files.write(path, body)
+        if binary or len(text) <= room:
+            return f"Saved {len(body):,} bytes as {path}.\n{text * (not binary)}".strip()
+        return f"{text[:room]}\n[Cut here. All {len(body):,} bytes are in {path}: read them with code.]"

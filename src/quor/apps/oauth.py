@@ -1,0 +1,77 @@
+"""OAuth's authorization code flow with PKCE, as a client. Its requests go through the gateway."""
+
+import base64
+import hashlib
+import json
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+from quor.apps.definition import OAuth
+from quor.apps.registry import App, checked_secret
+from quor.errors import QuorError
+from quor.gateway import Gateway, Subject, Unreachable, deliver, prepare
+from quor.store import new_id, now
+
+
+class Grant(NamedTuple):
+    access: str
+    refresh: str = ""
+    expires_at: datetime | None = None
+
+
+class GrantRefused(QuorError):
+    """Trying again will not help."""
+
+
+def authorization_url(app: App, oauth: OAuth, callback: str, state: str, verifier: str) -> str:
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=").decode()
+    query = {
+        **oauth.parameters,
+        "response_type": "code",
+        "client_id": app.client_id,
+        "redirect_uri": callback,
+        "state": state,
+        "code_challenge": challenge,
+        "code_challenge_method": "S256",
+        oauth.scope_parameter: oauth.scope_separator.join(oauth.scopes),
+        "resource": oauth.resource,
+    }
+    given = urlencode({name: value for name, value in query.items() if value}, quote_via=quote)
+    return f"{oauth.authorize_url}{'&' if '?' in oauth.authorize_url else '?'}{given}"
+
+
+async def request_grant(gateway: Gateway, app: App, secret: str, fields: dict[str, str]) -> Grant:
+    oauth, title = app.definition.oauth, app.definition.title
+    if not (oauth and oauth.token_url.startswith("https://")):
+        raise GrantRefused(f"{title} has no https:// address for tokens. Tell an admin.")
+    fields, headers = {**fields, "resource": oauth.resource}, {"Accept": "application/json"}
+    if oauth.client_auth == "basic" and secret:
+        pair = f"{quote(app.client_id, safe='')}:{quote(secret, safe='')}"
+        headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+    else:
+        fields |= {"client_id": app.client_id, "client_secret": secret}
+    fields = {name: value for name, value in fields.items() if value}
+    headers["Content-Type"] = "application/json" if oauth.json_body else "application/x-www-form-urlencoded"
+    body = (json.dumps if oauth.json_body else urlencode)(fields).encode()
+
+    async def describe() -> Subject:
+        return Subject()  # with no user, so that nobody's credential is added, and the client's is kept
+
+    access = gateway.access(new_id(), describe)
+    outgoing = await prepare(access, "POST", oauth.token_url, headers, body, configured=not app.built_in)
+    answer = await deliver(access, outgoing, 1 << 20)
+    if answer.status == 429 or answer.status >= 500:
+        raise Unreachable(f"{title} answered {answer.status} when asked for a token. Try again shortly.")
+    try:
+        said: dict[str, Any] = dict(json.loads(answer.body))
+        token = {**said, **said.get(oauth.token_holder, {})}
+        if "access_token" in token:
+            life = token.get("expires_in") and timedelta(seconds=float(token["expires_in"]))
+            refresh = str(token.get("refresh_token") or "")
+            return Grant(checked_secret(str(token["access_token"])), refresh, now() + life if life else None)
+    except (ValueError, TypeError, OverflowError):
+        said = {}
+    # Only the code: a description could quote what was sent.
+    code = str(said.get("error") or said.get("status") or answer.status)
+    raise GrantRefused(f"{title} refused the sign-in ({code if code.isidentifier() else answer.status}).")

@@ -1,0 +1,1 @@
+"""Company knowledge: sources, their sync, and search."""
