@@ -81,7 +81,8 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         skills = Skills(database, home / "blobs/skills", scratch)
         room = LibraryLimits(settings.library_size, settings.library_count, settings.library_total)
         library = Library(database, home / "blobs/library", scratch, room)
-        apps = Apps(database, vault, gateway)
+        apps = Apps(database, vault, gateway, scratch)
+        stack.push_async_callback(apps.close)
         equipment = Equipment(
             apps=apps,
             catalogue=catalogue,

@@ -51,8 +51,9 @@ class Tool(BaseModel):
     """A call that a crash cut short may safely run again."""
     for_subagents: ClassVar[bool] = True
     after_crash: ClassVar[str] = (
-        "Interrupted: Quor was restarted while this call ran, and the sandbox with it. It may have done none, "
-        "some or all of its work; check before you repeat it. Files are kept, background processes are gone."
+        "Interrupted: Quor was restarted while this call ran, and the sandbox with it. It may have done "
+        "none, some or all of its work; check before you repeat it. Files are kept, background processes are "
+        "gone."
     )
 
     def describe(self) -> tuple[str, str] | None:
@@ -60,7 +61,7 @@ class Tool(BaseModel):
         return None
 
     async def admit(self, agent: Agent, caller: Caller) -> None:
-        """Gets whatever approval it needs. It comes before the call is logged: one that waits has not begun."""
+        """Gets any approval that it needs, before the call is logged: one that waits has not begun."""
         if description := self.describe():
             await agent.access.admit_tool(self.name, *description, caller)
 

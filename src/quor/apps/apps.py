@@ -1,28 +1,42 @@
 """The one door to Apps: connecting, testing and calling them."""
 
+import asyncio
+import functools
+import importlib
 import json
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-from typing import Any
+from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING, Any
 
-from quor.apps.calling import AppError, Call, error_in
+from quor.apps.calling import MOST_BYTES, AppError, Call, ToolAnswer, error_in
 from quor.apps.connections import Connections
 from quor.apps.definition import Action
 from quor.apps.encoding import BadArguments, completed, dig, encode, files_in
 from quor.apps.oauth import Grant
 from quor.apps.registry import App, Registry, checked_secret, rule_for
-from quor.errors import Conflict
+from quor.errors import Conflict, Forbidden
 from quor.gateway import Access, Caller, Fetched, Gateway, Subject, deliver, make_credential, prepare
+from quor.sandbox import Limits, Sandbox
 from quor.store import Database, Vault, new_id
+from quor.workspaces import Scratch
+
+if TYPE_CHECKING:
+    from quor.apps.mcp.clients import Clients
 
 ReadFile = Callable[[str], Awaitable[bytes]]
 
 
 class Apps:
-    def __init__(self, database: Database, vault: Vault, gateway: Gateway) -> None:
+    def __init__(self, database: Database, vault: Vault, gateway: Gateway, scratch: Scratch) -> None:
         self.registry = Registry(database, vault)
         self.connections = gateway.services = Connections(database, vault, gateway, self.registry)
         self._gateway = gateway
+        self._scratch = scratch
+        self._clients: Clients | None = None
+
+    async def close(self) -> None:
+        if self._clients:
+            await self._clients.close()
 
     def access_for(self, user_id: str | None) -> Access:
         """For work outside any session, such as a sync. Nobody can be asked, so what would ask is refused."""
@@ -53,6 +67,46 @@ class Apps:
         outgoing = await prepare(access, *request, caller=caller, doubt=doubt)
         return Call(app, action, user_id, access, outgoing, self.connections)
 
+    async def admit(
+        self,
+        access: Access,
+        sandbox: Sandbox,
+        app: App,
+        action: Action,
+        arguments: dict[str, Any],
+        caller: Caller,
+        doubt: str,
+    ) -> Callable[[], Awaitable[ToolAnswer]]:
+        """For the agent: has a call judged, as `prepare` does, and returns what sends it."""
+        if app.definition.mcp:
+            await self.connections.require((await access.subject()).app_user_id, app)
+            exact = f"{action.name}\n{json.dumps(arguments, indent=2, ensure_ascii=False)}"
+            await access.admit_action(app.id, action.name, exact, caller, doubt)
+            return functools.partial((await self._mcp()).call, app, action, arguments, access, sandbox)
+        read_file = functools.partial(sandbox.files.read, most=MOST_BYTES)
+        call = await self.prepare(
+            access, app, action, arguments, caller=caller, read_file=read_file, doubt=doubt
+        )
+
+        async def send() -> ToolAnswer:
+            answer = await call.send()
+            return ToolAnswer(answer.body, more_pages='rel="next"' in answer.headers.get("link", ""))
+
+        return send
+
+    async def list_tools(self, user_id: str, app: App) -> App:
+        """Asks an MCP server for its tools, and keeps them. Until this is done again, it has no others."""
+        access, definition = self.access_for(user_id), app.definition
+        await self.connections.require(user_id, app)
+        async with AsyncExitStack() as stack:
+            sandbox = None
+            if definition.mcp and definition.mcp.command:
+                egress, view = await self._gateway.outfit(access)
+                sandbox = await stack.enter_async_context(self._scratch.sandbox(Limits.disk, egress, view))
+            actions, guide = await (await self._mcp()).tools(app, access, sandbox)
+        changed = definition.model_copy(update={"actions": actions, "guide": guide})
+        return await self.registry.change(app.id, definition=changed)
+
     async def call(self, access: Access, app_id: str, name: str, /, **arguments: Any) -> Fetched:
         """For our own code. It waits out a rate limit of up to five minutes."""
         app = await self.registry.get(app_id)
@@ -70,8 +124,13 @@ class Apps:
         await self._connect(user_id, app, grant, by_oauth=True)
         return app, return_to
 
-    async def test(self, user_id: str, app: App) -> str:
+    async def test(self, user_id: str, app: App, *, as_admin: bool = False) -> str:
         """Makes a real request as that user, and says in words what came of it."""
+        if app.definition.mcp:
+            if not as_admin:
+                raise Forbidden("Only an admin can test an MCP server, since that also updates its tools.")
+            count = len((await self.list_tools(user_id, app)).definition.actions)
+            return f"{app.definition.title} answered, with {count} tool{'s' * (count != 1)}."
         identity = app.definition.identity
         if not identity:
             raise Conflict(
@@ -101,6 +160,13 @@ class Apps:
             account = _account(app, answer)
         await self.connections.save(user_id, app, grant, by_oauth=by_oauth, account=account)
         self._gateway.note_change(user_id, f"App {app.id}: connected")
+        if definition.mcp and not definition.actions:
+            await self.list_tools(user_id, app)
+
+    async def _mcp(self) -> "Clients":
+        module = await asyncio.to_thread(importlib.import_module, "quor.apps.mcp.clients")
+        self._clients = self._clients or module.Clients(self.connections)
+        return self._clients
 
 
 def find_action(app: App, name: str) -> Action:

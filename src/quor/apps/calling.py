@@ -32,6 +32,17 @@ class OutcomeUnknown(QuorError):
 
 
 @dataclass(frozen=True)
+class ToolAnswer:
+    """What the model gets of a call, to an App or to an MCP server."""
+
+    body: bytes
+    failed: bool = False
+    more_pages: bool = False
+    file: tuple[str, bytes] | None = None
+    """An image, say, with its media type."""
+
+
+@dataclass(frozen=True)
 class Call:
     """An action that has been allowed, and has yet to be sent."""
 
@@ -58,7 +69,7 @@ class Call:
                 )
                 renewed = True
             elif answer.status >= 500 and self.action.effect != "read":
-                raise self._unknown(f"it answered {answer.status}")
+                raise outcome_unknown(definition.title, f"it answered {answer.status}")
             elif (wait := _wait(definition, answer, error, attempt)) is None or attempt == _RETRIES:
                 break
             elif wait > patience:
@@ -74,14 +85,15 @@ class Call:
             return await deliver(self.access, self.outgoing, MOST_BYTES)
         except GatewayError as error:
             if entry.sent > before and self.action.effect != "read":
-                raise self._unknown(str(error).rstrip(".")) from None
+                raise outcome_unknown(self.app.definition.title, str(error).rstrip(".")) from None
             raise
 
-    def _unknown(self, why: str) -> OutcomeUnknown:
-        return OutcomeUnknown(
-            f"The request went to {self.app.definition.title}, but {why}. It may or may not have been carried "
-            "out, and has not been sent again. Find out with a read, and tell the user."
-        )
+
+def outcome_unknown(title: str, why: str) -> OutcomeUnknown:
+    return OutcomeUnknown(
+        f"The request went to {title}, but {why}. It may or may not have been carried out, and has not been "
+        "sent again. Find out with a read, and tell the user."
+    )
 
 
 def error_in(definition: Definition, answer: Fetched) -> str | None:

@@ -122,7 +122,7 @@ class Action(_Data):
     """`email` builds a message from `to`, `cc`, `bcc`, `subject`, `text`, `in_reply_to` and files, and puts
     it at `base64_field`. `upload` is multipart/related: the body's fields, then a file. `file` is a file."""
     operation: str = ""
-    """For `graphql`: `mutation issueUpdate` or `query *`. For `git`: `git push`, `git delete` or `git read`."""
+    """Such as `mutation issueUpdate` or `query *`; for git, `git push`, `git delete` or `git read`."""
     document: str = ""
     """The GraphQL that the tool sends. With none, the arguments are `query` and `variables`."""
     base64_field: str = ""

@@ -23,10 +23,10 @@ def describe_apps(apps: Sequence[App], connected: set[str]) -> str:
         for app in apps
     ]
     return (
-        "# Apps\nThese services hold the user's live data, and you can act in them. Look up an App's actions with "
-        "`find_actions`, and call one with `use_app`. Change something there only when the user asked for it. If "
-        "you need one that is not connected, call `find_actions` on it: the user is then offered a button to "
-        "connect it.\n" + "\n".join(lines)
+        "# Apps\nThese services hold the user's live data, and you can act in them. Look up an App's actions "
+        "with `find_actions`, and call one with `use_app`. Change something there only when the user asked "
+        "for it. If you need one that is not connected, call `find_actions` on it: the user is then offered "
+        "a button to connect it.\n" + "\n".join(lines)
     )
 
 

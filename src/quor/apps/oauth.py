@@ -11,6 +11,7 @@ from quor.apps.definition import OAuth
 from quor.apps.registry import App, checked_secret
 from quor.errors import QuorError
 from quor.gateway import Gateway, Subject, Unreachable, deliver, prepare
+from quor.gateway.addresses import split_url
 from quor.store import new_id, now
 
 
@@ -58,8 +59,10 @@ async def request_grant(gateway: Gateway, app: App, secret: str, fields: dict[st
     async def describe() -> Subject:
         return Subject()  # with no user, so that nobody's credential is added, and the client's is kept
 
+    hosts = {split_url(host.url)[1].host for host in app.definition.places}
+    own = not app.built_in and split_url(oauth.token_url)[1].host in hosts  # an admin named it
     access = gateway.access(new_id(), describe)
-    outgoing = await prepare(access, "POST", oauth.token_url, headers, body, configured=not app.built_in)
+    outgoing = await prepare(access, "POST", oauth.token_url, headers, body, configured=own)
     answer = await deliver(access, outgoing, 1 << 20)
     if answer.status == 429 or answer.status >= 500:
         raise Unreachable(f"{title} answered {answer.status} when asked for a token. Try again shortly.")

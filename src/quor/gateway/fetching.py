@@ -89,8 +89,8 @@ async def prepare(
     vetted: bool = False,
     doubt: str = "",
 ) -> Outgoing:
-    """Has it judged. `configured` is for an address that an admin gave, which may be private. `vetted` is for
-    an MCP server's own traffic, whose tools are judged by name. With `doubt`, the user is asked in any case."""
+    """Has it judged. `configured` is for an address that an admin gave, which may be private. `vetted` is
+    for our traffic with an MCP server, whose tools are judged by name. With `doubt`, the user is asked."""
     scheme, destination, target = split_url(url)
     request = Request(destination, method, scheme, target, body is not None, vetted=vetted)
     given = {name.lower() for name in headers}

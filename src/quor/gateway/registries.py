@@ -77,10 +77,12 @@ class Registries:
 
 
 def discover_registries() -> Registries:
-    packages = next(ensure_toolkit().folder.glob("lib/*/site-packages"))
-    npm = shutil.which("npm")
+    toolkit = ensure_toolkit()
+    packages = next(toolkit.folder.glob("lib/*/site-packages"))
+    # The host's own comes first, since part of its settings lie beside it.
+    npm = [own] if (own := shutil.which("npm")) else toolkit.npm_command
     with ThreadPoolExecutor() as pool:
-        from_npm = pool.submit(_ask, npm, *_ASK_NPM) if npm else None
+        from_npm = pool.submit(_ask, *npm, *_ASK_NPM)
         from_pip = json.loads(_ask(sys.executable, "-I", "-c", _ASK_PIP, str(packages)) or "{}")
     registries = Registries()
     # A mirror keeps its files beside its index, as in /pypi/simple and /pypi/packages.
@@ -89,7 +91,7 @@ def discover_registries() -> Registries:
     ]
     for url in from_pip.get("files", []):
         registries.admit(url)
-    registries.npm = registries.admit(from_npm.result()) if from_npm else None
+    registries.npm = registries.admit(from_npm.result())
     return registries
 
 

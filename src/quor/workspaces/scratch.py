@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from quor.sandbox import Egress, Limits, Sandbox, delete_storage
+from quor.sandbox import Egress, Limits, Sandbox, View, delete_storage
 from quor.store import new_id
 
 
@@ -17,11 +17,13 @@ class Scratch:
         self.folder = folder
 
     @asynccontextmanager
-    async def sandbox(self, disk: int, egress: Egress | None = None) -> AsyncIterator[Sandbox]:
+    async def sandbox(
+        self, disk: int, egress: Egress | None = None, view: View | None = None
+    ) -> AsyncIterator[Sandbox]:
         """A throwaway one whose files are on disk, so that they do not count as memory."""
         storage = self.folder / new_id()
         try:
-            async with Sandbox(Limits(disk=disk), storage=storage, egress=egress) as sandbox:
+            async with Sandbox(Limits(disk=disk), storage=storage, egress=egress, view=view) as sandbox:
                 yield sandbox
         finally:
             await asyncio.shield(delete_storage(storage))

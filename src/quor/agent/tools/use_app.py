@@ -1,5 +1,6 @@
-import functools
 import json
+import mimetypes
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ from pydantic import Field, PrivateAttr
 from quor.agent.context import Agent
 from quor.agent.tool import Outcome, Tool, ToolError
 from quor.agent.tools.find_actions import enabled_app, offer_to_connect
-from quor.apps import MOST_BYTES, AppError, Call, NotConnected, OutcomeUnknown, find_action
+from quor.apps import AppError, NotConnected, OutcomeUnknown, ToolAnswer, find_action
 from quor.apps.encoding import BadArguments
 from quor.events import Source
 from quor.gateway import Caller
@@ -26,7 +27,8 @@ class UseApp(Tool):
     concurrent = True
     after_crash = (
         "Interrupted: Quor was restarted while this request was on its way. It may or may not have been "
-        "carried out, and has not been sent again. If it changes anything, find out with a read, and tell the user."
+        "carried out, and has not been sent again. If it changes anything, find out with a read, and tell "
+        "the user."
     )
 
     app: str = Field(max_length=100)
@@ -35,49 +37,42 @@ class UseApp(Tool):
     save_as: str | None = None
     """A path in the workspace for the answer: for a file, or for data that your code will work on."""
 
-    _call: Call | NotConnected = PrivateAttr()
+    _title: str = PrivateAttr()
+    _send: Callable[[], Awaitable[ToolAnswer]] | NotConnected = PrivateAttr()
 
     def describe(self) -> tuple[str, str] | None:
-        return (
-            (f"Write {self.save_as}", f"The answer to {self.app}'s {self.action}") if self.save_as else None
-        )
+        return (f"Write {self.save_as}", f"The answer to {self.action}") if self.save_as else None
 
     async def admit(self, agent: Agent, caller: Caller) -> None:
         await super().admit(agent, caller)
-        app = await enabled_app(agent, self.app)
-        read_file = functools.partial((await agent.workspace.sandbox()).files.read, most=MOST_BYTES)
+        app, sandbox = await enabled_app(agent, self.app), await agent.workspace.sandbox()
+        self._title = app.definition.title
         try:
-            action = find_action(app, self.action)
-            again = action.effect != "read" and any(map(self._is_same, agent.history.cut_short))
-            self._call = await agent.apps.prepare(
-                agent.access,
-                app,
-                action,
-                self.arguments or {},
-                caller=caller,
-                read_file=read_file,
-                doubt=_DOUBT * again,
-            )
+            action, arguments = find_action(app, self.action), self.arguments or {}
+            doubt = _DOUBT * (action.effect != "read" and any(map(self._is_same, agent.history.cut_short)))
+            self._send = await agent.apps.admit(agent.access, sandbox, app, action, arguments, caller, doubt)
         except NotConnected as error:
-            self._call = error
+            self._send = error
         except BadArguments as error:
             raise ToolError(str(error)) from None
 
     async def run(self, agent: Agent, call_id: str) -> Outcome:
         try:
-            if isinstance(self._call, NotConnected):
-                raise self._call
-            answer = await self._call.send()
+            if isinstance(self._send, NotConnected):
+                raise self._send
+            answer = await self._send()
         except NotConnected as error:
             return offer_to_connect(error)
         except OutcomeUnknown as error:
             return Outcome(str(error), cut_short=True)
         except AppError as error:
             raise ToolError(str(error)) from None
-        text = await self._show(agent, call_id, answer.body)
-        if 'rel="next"' in answer.headers.get("link", ""):
-            text += "\n[There are more pages.]"
-        return Outcome(text, sources=[Source(kind="app", name=self._call.app.definition.title)])
+        text = await self._show(agent, call_id, answer.body) + "\n[There are more pages.]" * answer.more_pages
+        if answer.file:
+            path = f"{_COPIES}/{call_id}-file{mimetypes.guess_extension(answer.file[0]) or ''}"
+            await (await agent.workspace.sandbox()).files.write(path, answer.file[1])
+            text += f"\n[A file came with it, and is saved as {path}. Look at it with read_file.]"
+        return Outcome(text, failed=answer.failed, sources=[Source(kind="app", name=self._title)])
 
     def _is_same(self, earlier: dict[str, Any]) -> bool:
         same_action = (

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, SecretStr
 
-from quor.apps import OTHERWISE, App
+from quor.apps import OTHERWISE, App, NewApi, NewMcpServer, add_api, add_mcp_server
 from quor.gateway import Ruling
 from quor.server.routes.apps import AppDetail, AppInfo, callback_url, describe
 from quor.server.state import Caller, Quor
@@ -65,6 +65,24 @@ async def list_all_apps(quor: Quor, caller: Caller) -> list[ManagedApp]:
         ManagedApp(**describe(app, connections.get(app.id)).model_dump(), enabled=app.enabled)
         for app in await quor.apps.registry.all()
     ]
+
+
+@router.post("/api")
+async def add_custom_app(new: NewApi, request: Request, quor: Quor, caller: Caller) -> AppSettings:
+    """From an OpenAPI document, or from a base URL alone. It is enabled at once."""
+    app = await add_api(quor.apps, new)
+    quor.gateway.note_change(caller.id, f"App {app.id}: added, at {app.definition.hosts[0].url}")
+    return await settings_of(app, request, quor, caller)
+
+
+@router.post("/mcp")
+async def add_mcp_app(new: NewMcpServer, request: Request, quor: Quor, caller: Caller) -> AppSettings:
+    """Remote, or a command for the sandbox. It is enabled at once."""
+    app = await add_mcp_server(quor.apps, new, caller.id, callback_url(request, quor))
+    quor.gateway.note_change(
+        caller.id, f"MCP server {app.id}: added, as {(new.url or new.command).partition('?')[0]}"
+    )
+    return await settings_of(app, request, quor, caller)
 
 
 @router.get("/{app_id}")

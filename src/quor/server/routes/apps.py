@@ -141,4 +141,8 @@ async def disconnect(app_id: str, quor: Quor, caller: Caller) -> None:
 @router.post("/{app_id}/test")
 async def try_app(app_id: str, quor: Quor, caller: Caller) -> TestResult:
     """Makes one real read as the caller."""
-    return TestResult(message=await quor.apps.test(caller.id, await quor.apps.registry.get(app_id)))
+    return TestResult(
+        message=await quor.apps.test(
+            caller.id, await quor.apps.registry.get(app_id), as_admin=caller.role == "admin"
+        )
+    )
