@@ -210,6 +210,7 @@ def test_findings_lead_to_their_place_and_a_receipt_tells_where_work_came_from(a
     app.click("Session menu")
     app.click("Save as a Skill", "menuitem")
     assert session.until("user_message", "as a Skill")["skills"] == ["skill-writing"]
+    expect(app.role("button", "Add to my Skills")).to_be_visible()
     entry(app, "rain-report").click()
     expect(app.output).to_contain_text("description: Weigh it.")
     app.click("Add to my Skills")

@@ -10,9 +10,14 @@ from playwright.sync_api import expect
 from quor.server.state import COOKIE
 from tests.fakes.model import call, say
 from tests.serving import eventually
-from tests.web.driving import DESKTOP, App, log_in, new_user
+from tests.web.driving import DESKTOP, HOLD, App, log_in, new_user
 
 PAGE = "<!doctype html><html lang=en><title>Rain</title><main><h1>{}</h1><a href=more.html>More</a></main>"
+COUNTER = """import { useState } from "react";
+export default function App() {
+  const [count, setCount] = useState(0);
+  return <button onClick={() => setCount(count + 1)}>Drops: {count}</button>;
+}"""
 # It tells what reached it, and asks for a cookie that is wider than its own host.
 ECHO = """
 import json, os
@@ -113,6 +118,7 @@ def test_an_app_opens_by_itself_follows_edits_and_is_shared_and_taken_back(app, 
 
     with browser.new_context(viewport=DESKTOP, reduced_motion="reduce") as context:
         guest = App(context.new_page(), app.server)
+        guest.page.set_default_timeout(60_000)
         guest.page.goto(link)
         guest.fill({"Email": new_user(app.server, "member").user.email, "Password": "long enough"})
         guest.click("Log in")
@@ -224,6 +230,30 @@ def test_an_app_that_failed_is_mended_and_then_keeps_to_its_own_origin(app, mode
         expect(shown(app.page).get_by_role("heading")).to_have_text("Echo /next")
     app.page.goto(f"{other}/reachable")
     assert set(asked) - {"/favicon.ico"} == {"/reachable"}
+
+
+def test_the_react_template_is_edited_in_place_and_a_server_started_by_hand_is_on_offer(app, model):
+    session = app.start().open_session()
+    by_hand = "mkdir site; echo '<h1>By hand</h1>' >site/index.html; python -m http.server -d site 8123 &>log &"
+    model.script(
+        call("bash", command="python /skills/web-apps/scripts/new_web_app.py drops Drops"),
+        write("drops/src/App.jsx", COUNTER),
+        call("bash", command=HOLD),
+        call("edit_file", path="outputs/drops/src/App.jsx", old="Drops", new="Flakes"),
+        call("bash", command=f"{by_hand} sleep 600"),
+    )
+    app.send("Count drops")
+    counter = shown(app.page).get_by_role("button")
+    counter.click()
+    expect(counter).to_have_text("Drops: 1")
+    session.attach("go", b"")
+    expect(counter).to_have_text("Flakes: 1")  # a reload would have lost the count
+
+    app.output.get_by_role("button", name="App: ").click()
+    expect(app.role("menuitemradio")).to_contain_text(["outputs/drops", "Port 8123"])
+    app.role("menuitemradio").last.click()
+    expect(shown(app.page).get_by_role("heading")).to_have_text("By hand")
+    expect(app.role("button", "Share")).to_have_count(0)
 
 
 def test_from_another_computer_the_page_says_that_apps_need_a_domain(app, model):

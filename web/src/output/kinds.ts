@@ -1,6 +1,5 @@
 import {
   AppWindow,
-  BookOpen,
   File,
   FileArchive,
   FileCode,
@@ -9,6 +8,7 @@ import {
   FileText,
   type LucideIcon,
   Presentation,
+  ScrollText,
 } from "lucide-react";
 import type { Artifact } from "@/api/types";
 import { extensionOf } from "./paths";
@@ -43,7 +43,7 @@ const BY_EXTENSION = new Map(
 
 const WHOLES: Partial<Record<Artifact["kind"], Kind>> = {
   app: { name: "Web app", icon: AppWindow, preview: "text", colour: "text-literal" },
-  skill: { name: "Skill", icon: BookOpen, preview: "markdown", colour: "text-keyword" },
+  skill: { name: "Skill", icon: ScrollText, preview: "markdown", colour: "text-keyword" },
 };
 
 /** Anything unknown is tried as text; the server says if it is not. */

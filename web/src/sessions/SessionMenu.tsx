@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { BookOpen, Pencil, Trash2 } from "lucide-react";
+import { Pencil, ScrollText, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { cache, refresh } from "@/api/cache";
@@ -38,7 +38,7 @@ export function SessionMenu({ session, trigger }: { session: Session; trigger: R
           <Pencil /> Rename
         </MenuItem>
         <MenuItem onSelect={() => saveAsSkill.mutate()}>
-          <BookOpen /> Save as a Skill
+          <ScrollText /> Save as a Skill
         </MenuItem>
         <MenuItem danger onSelect={() => setOpen(() => Delete)}>
           <Trash2 /> Delete

@@ -74,7 +74,8 @@ def everything() -> dict[str, object]:
         with suppress(OSError):  # it has just gone
             artifacts.append(describe(*found, digests))
     digests.save()
-    servers = [{"port": each.port, "command": each.command[:200]} for each in listeners() if not each.mark]
+    by_hand = [each for each in listeners() if not each.mark and ".inside.serve_app " not in each.command]
+    servers = [{"port": each.port, "command": each.command[:200]} for each in by_hand]
     return {"artifacts": artifacts, "servers": servers[:20]}
 
 
