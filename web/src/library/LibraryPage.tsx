@@ -55,12 +55,12 @@ function Browser({ listing }: { listing: Listing }) {
 
   return (
     <>
-      <div className="flex flex-wrap gap-2">
+      <div className="flex flex-wrap gap-2 max-sm:*:grow">
         <SearchField
           label="Search the Library"
           value={search}
           onSearch={setSearch}
-          className="flex-1 basis-56"
+          className="flex-1 max-sm:basis-full"
         />
         <Button onClick={() => setNaming(true)}>
           <FolderPlus /> New folder

@@ -24,8 +24,13 @@ export default function SkillsPage() {
   const begun = useUnsaved(NEW_SKILL).length > 0;
   return (
     <Page title="Skills">
-      <div className="flex flex-wrap gap-2">
-        <SearchField label="Search Skills" value={search} onSearch={setSearch} className="flex-1 basis-56" />
+      <div className="flex flex-wrap gap-2 max-sm:*:grow">
+        <SearchField
+          label="Search Skills"
+          value={search}
+          onSearch={setSearch}
+          className="flex-1 max-sm:basis-full"
+        />
         <Button onClick={() => setOpen(true)}>
           <Import /> Import
         </Button>

@@ -27,9 +27,11 @@ export function NameDialog({ title, action, hint, initial = "", onName, onClose 
           autoComplete="off"
           autoFocus
           required
-          onFocus={({ target }) =>
-            target.setSelectionRange(0, target.value.replace(/(.)\.\w+$/, "$1").length)
-          }
+          onFocus={({ target }) => {
+            // So that typing keeps the extension.
+            if (target.value === initial)
+              target.setSelectionRange(0, initial.replace(/(.)\.\w+$/, "$1").length);
+          }}
         />
         <Problem error={save.error} />
         <Actions>

@@ -60,7 +60,10 @@ export function Picker({ label, options, onPick }: Props) {
             aria-selected={index === place}
             onPointerMove={() => setPlace(index)}
             onClick={() => onPick(name)}
-            className={clsx("block w-full rounded-md px-2 py-1.5 text-left", index === place && "bg-hover")}
+            className={clsx(
+              "block w-full rounded-md px-2 py-1.5 text-left",
+              index === place && "bg-selected",
+            )}
           >
             <span className="block truncate font-medium">{name}</span>
             <span className="block truncate text-xs text-faint">{description}</span>
