@@ -1,8 +1,8 @@
+import gc
 import os
 import re
-import subprocess
-import sys
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
 
@@ -12,11 +12,16 @@ from quor.skills import BUILT_IN
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
 from tests.jobs import Job
+from tests.launching import run_quor
+from tests.registry_answers import ask_once
 from tests.serving import Server
 
 _OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
-_PACKAGE_SETTINGS = re.compile(r"PIP_|npm_config_|HOME$", re.IGNORECASE)
-_ASK, _ANSWERS = registries._ask, {}
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or the collector walks through all the libraries again and again
+    gc.set_threshold(50_000)  # as the command does
 
 
 @pytest.fixture(autouse=True)
@@ -30,15 +35,7 @@ def quor_home(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def remembered_registries(monkeypatch):
-    """Asking pip and npm takes a second, so tests with the same settings share the real answers."""
-
-    def ask(*command):
-        key = (command, *sorted(item for item in os.environ.items() if _PACKAGE_SETTINGS.match(item[0])))
-        if key not in _ANSWERS:
-            _ANSWERS[key] = _ASK(*command)
-        return _ANSWERS[key]
-
-    monkeypatch.setattr(registries, "_ask", ask)
+    monkeypatch.setattr(registries, "_ask", ask_once)
 
 
 @pytest.fixture
@@ -66,13 +63,7 @@ def model(monkeypatch, quor_home):
 @pytest.fixture
 def quor(tmp_path):
     """Runs the real command in a scratch folder."""
-
-    def run(*arguments, stdin="", **options):
-        command = [sys.executable, "-m", "quor", *map(str, arguments)]
-        text = isinstance(stdin, str)
-        return subprocess.run(command, input=stdin, text=text, capture_output=True, cwd=tmp_path, **options)
-
-    return run
+    return partial(run_quor, cwd=tmp_path)
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import time
 
 import httpx2
@@ -14,6 +13,7 @@ import httpx2
 from quor.accounts import Tokens, Users
 from quor.folders import data_folder
 from quor.store import Database
+from tests.launching import start_quor
 
 
 def eventually(check, seconds=60):
@@ -42,12 +42,13 @@ class Server:
         if self.process:
             self.stop(signal.SIGKILL)
 
-    def start(self, **settings):
+    def start(self, *, fresh=False, **settings):
         """A restart keeps the port. `settings` are QUOR_ variables, in lower case and without the prefix."""
         environment = os.environ | {f"QUOR_{name.upper()}": str(value) for name, value in settings.items()}
         environment.setdefault("OLLAMA_HOST", "127.0.0.1:0")  # so that a developer's own is not found
-        command = [sys.executable, "-m", "quor", "serve", "--port", str(self.port)]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, env=environment)
+        self.process = start_quor(
+            "serve", "--port", self.port, fresh=fresh, stdout=subprocess.PIPE, env=environment
+        )
         self.greeting = self.process.stdout.read1().decode()
         self.port = self.port or int(re.search(r"http://127.0.0.1:(\d+)", self.greeting)[1])
         self.url = f"http://127.0.0.1:{self.port}"

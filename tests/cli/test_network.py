@@ -1,11 +1,10 @@
 import os
 import pty
-import subprocess
-import sys
 
 import pytest
 
 from tests.fakes.model import call, say
+from tests.launching import start_quor
 
 
 def test_exec_has_no_network_until_a_destination_is_allowed(quor, web):
@@ -40,10 +39,9 @@ def terminal(tmp_path):
 
     class Terminal:
         def start(self, *arguments):
-            command = [sys.executable, "-m", "quor", *arguments]
             environment = os.environ | {"TERM": "xterm"}
-            self.process = subprocess.Popen(
-                command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=tmp_path, env=environment
+            self.process = start_quor(
+                *arguments, stdin=theirs, stdout=theirs, stderr=theirs, cwd=tmp_path, env=environment
             )
 
         def reply(self, prompt, typed):

@@ -3,11 +3,11 @@ import resource
 import signal
 import socket
 import subprocess
-import sys
 
 import pytest
 
 from tests.fakes.model import call, http_error, say
+from tests.launching import start_quor
 
 NAMES = ["photo (1).png", "a#b.txt", "報告.pdf", "-rf", "trailing "]
 
@@ -28,10 +28,8 @@ def started(tmp_path):
     processes = []
 
     def start(*arguments):
-        command = [sys.executable, "-m", "quor", "run", "--json", *arguments]
-        processes.append(
-            process := subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
-        )
+        process = start_quor("run", "--json", *arguments, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
+        processes.append(process)
         for event in map(json.loads, process.stdout):
             if event["type"] == "output_delta" and "begun" in event["text"]:
                 return process, event["session_id"]
@@ -49,7 +47,7 @@ def test_a_goal_becomes_a_deliverable(quor, model, tmp_path):
     chart = f'python -c "{script}"'
     plan = call("update_tasks", tasks=[{"title": "Draw the chart", "status": "in_progress"}])
     model.script(say("", plan, call("bash", command=chart), thinking="A chart it is."), say("Here it is."))
-    done = quor("run", "Chart it", "--attach", "rain.csv", "--out", "results")
+    done = quor("run", "Chart it", "--attach", "rain.csv", "--out", "results", fresh=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert (tmp_path / "results/c.png").read_bytes().startswith(b"\x89PNG")
     for shown in (

@@ -149,7 +149,7 @@ def test_a_port_in_use_gets_one_line(server, api, quor):
 
 def test_a_session_from_the_terminal_shows_to_the_first_admin_alone(server, quor, model):
     tokens = [quor("admin", "add-user", f"{name}@example.com", "--admin").stdout for name in ("a", "b")]
-    server.start()
+    server.start(fresh=True)
     first, second = (server.client(token.removesuffix("\n")) for token in tokens)
     model.script(say("From the terminal."))
     assert quor("run", "Hello there").returncode == 0

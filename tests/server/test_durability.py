@@ -2,9 +2,9 @@ import json
 import shutil
 import signal
 import subprocess
-import sys
 
 from tests.fakes.model import call, hang, say
+from tests.launching import start_quor
 from tests.server.test_turns import delegating, lead_and_subagents
 from tests.serving import Session, eventually
 
@@ -93,9 +93,7 @@ def test_a_lost_workspace_comes_back_from_its_last_checkpoint(session, model, qu
 def test_the_page_follows_and_interrupts_a_turn_that_runs_in_a_terminal(server, model):
     admin = server.start().user("admin")
     model.script(call("bash", command="sleep 500"), say("Taken over."))
-    with subprocess.Popen(
-        [sys.executable, "-m", "quor", "run", "Work", "--json"], stdout=subprocess.PIPE
-    ) as run:
+    with start_quor("run", "Work", "--json", stdout=subprocess.PIPE) as run:
         session = Session(admin, json.loads(run.stdout.readline())["session_id"])
         session.until("tool_call")
         session.send("From the page")

@@ -1,6 +1,5 @@
 """The page in Chromium, as a user finds their way around it."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,9 +16,7 @@ expect.set_options(timeout=60_000)  # a guard against hanging, not a measurement
 
 
 def launch(playwright):
-    return playwright.chromium.launch(
-        executable_path=shutil.which("chromium") or shutil.which("chromium-browser")
-    )
+    return playwright.chromium.launch(executable_path=Path(__file__).with_name("chromium"))
 
 
 def new_user(server, role):
