@@ -1,7 +1,9 @@
+import re
 import signal
 
 from playwright.sync_api import expect
 
+from tests.fakes.images import openai_images
 from tests.fakes.model import call, hang, http_error, say
 from tests.web.driving import HOLD
 
@@ -152,3 +154,17 @@ def test_a_long_transcript_follows_its_end_until_the_reader_scrolls_up(app, mode
     expect(app.rows("user")).to_be_in_viewport()
     app.click("Go to the latest")
     expect(app.rows("ending")).to_be_in_viewport()
+
+
+def test_a_generated_image_shows_under_its_line_with_its_prompt(app, model, web, monkeypatch):
+    web.pages[f"{web.origin}/v1/images/generations"] = openai_images
+    monkeypatch.setenv("OPENAI_API_KEY", "a-key-for-images")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{web.origin}/v1")
+    app.start(image_model="openai:gpt-image-2").open_session()
+    model.script(call("generate_image", prompt="A harbour at dawn", path="harbour.png"), say("Drawn."))
+    app.send("Draw")
+    assert app.role("img", "A harbour at dawn").evaluate(
+        "image => image.decode().then(() => image.naturalWidth)"
+    )
+    app.rows("call").get_by_role("button").click()
+    expect(app.rows("call")).to_contain_text(re.compile("Generatedharbour.png.*A harbour at dawn"))

@@ -170,6 +170,7 @@ def test_findings_lead_to_their_place_and_a_receipt_tells_where_work_came_from(a
     expect(app.rows("reply")).to_have_text(["Two things remain."])
     expect(app.rows("superseded")).to_contain_text("All is well.")
     expect(app.rows("checks")).to_contain_text(["Sent back for repair", "No problems found"])
+    expect(app.role("list", "Outputs").get_by_title("outputs/deck.pptx")).to_contain_text("1 problem")
     app.rows("checks").first.get_by_role("button").click()
     app.click("slide 3")
     expect(app.role("img", "Slide 3 of deck.pptx")).to_be_visible()

@@ -88,7 +88,7 @@ def write(path, content):
 
 
 def test_an_app_opens_by_itself_follows_edits_and_is_shared_and_taken_back(app, model, browser):
-    session = app.start().open_session()
+    session = app.start("admin").open_session()
     app.click("Output")
     app.click("Preview", "tab")
     expect(app.text("No app to preview yet")).to_be_visible()
@@ -234,7 +234,9 @@ def test_an_app_that_failed_is_mended_and_then_keeps_to_its_own_origin(app, mode
 
 def test_the_react_template_is_edited_in_place_and_a_server_started_by_hand_is_on_offer(app, model):
     session = app.start().open_session()
-    by_hand = "mkdir site; echo '<h1>By hand</h1>' >site/index.html; python -m http.server -d site 8123 &>log &"
+    by_hand = (
+        "mkdir site; echo '<h1>By hand</h1>' >site/index.html; python -m http.server -d site 8123 &>log &"
+    )
     model.script(
         call("bash", command="python /skills/web-apps/scripts/new_web_app.py drops Drops"),
         write("drops/src/App.jsx", COUNTER),

@@ -156,6 +156,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
         event,
         began: view.began ?? event.at,
         reply: last?.kind === "reply" ? last.text : "",
+        problems: problemsInTurn(rows),
       });
       Object.assign(thread, { draft: NO_DRAFT, tasks: [] });
       for (const [id, other] of Object.entries(view.threads)) {
@@ -173,6 +174,12 @@ function filesOf(event: StoredEvent): string[] {
   if (event.type === "turn_finished") return event.outputs;
   const path = event.type === "tool_call" && event.name.endsWith("_file") && event.arguments.path;
   return typeof path === "string" ? [path] : [];
+}
+
+function problemsInTurn(rows: Row[]) {
+  const turn = rows.slice(rows.findLastIndex((row) => row.kind === "ending") + 1);
+  const checks = turn.flatMap((row) => (row.kind === "checks" ? row.event.checks : []));
+  return new Map(checks.map(({ path, findings }) => [path, findings.length]));
 }
 
 function findInTurn(rows: Row[], kind: Row["kind"]) {

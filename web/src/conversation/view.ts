@@ -18,6 +18,8 @@ export type EndingRow = {
   event: Schemas["TurnFinished"];
   began: string;
   reply: string;
+  /** For each artifact, how many findings its last check in this turn had. */
+  problems: Map<string, number>;
 };
 
 /** One line or card of a transcript. Its key comes from the event that began it. */

@@ -19,7 +19,7 @@ const REMARKS = {
   pending: "This version is opened when a turn ends.",
   problems: "",
   skipped: "",
-  none: "",
+  none: "There is no check for this kind of artifact.",
 };
 
 /** `brief` leaves the words out where there is little room. */
@@ -73,7 +73,7 @@ export function Findings({
   onGoTo?: GoTo;
 }) {
   return (
-    <ul className="flex flex-col gap-1 wrap-anywhere text-muted empty:hidden">
+    <ul className="flex flex-col gap-1 wrap-anywhere whitespace-pre-line text-muted empty:hidden">
       {findings.map(({ place, problem }, index) => (
         <li key={index}>
           {onGoTo && spotOf(place) ? (

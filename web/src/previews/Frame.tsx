@@ -6,7 +6,7 @@ import type { Schemas } from "@/api/types";
 import { Empty, Failed, Spinner } from "@/ui/States";
 
 /** A page that is still loading after this long is shown as far as it has come. */
-const PATIENCE_MS = 2000;
+const PATIENCE_MS = 5000;
 
 type Ticket = Schemas["Ticket"];
 type Props = {

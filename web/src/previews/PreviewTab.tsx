@@ -144,7 +144,7 @@ function Running({ app, heading, go }: Pick<Props, "go"> & { app: Choice; headin
           </>
         )}
       </Toolbar>
-      {artifact && <CheckBar artifact={artifact} />}
+      {artifact && live.state?.status !== "failed" && <CheckBar artifact={artifact} />}
       <div className={clsx("flex min-h-0 flex-1 justify-center bg-sunken", narrow && "p-4")}>
         <div
           className={clsx(

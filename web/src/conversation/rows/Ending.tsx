@@ -32,7 +32,7 @@ export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
       {outputs.length > 0 && (
         <ul aria-label="Outputs" className="grid grid-cols-1 gap-2 py-1.5 @md:grid-cols-2">
           {outputs.slice(0, open ? undefined : FIRST_OUTPUTS).map((path) => (
-            <OutputCard key={path} path={path} />
+            <OutputCard key={path} path={path} problems={row.problems.get(path)} />
           ))}
         </ul>
       )}
@@ -108,7 +108,7 @@ function Blocked({ destinations }: { destinations: string[] }) {
   );
 }
 
-function OutputCard({ path }: { path: string }) {
+function OutputCard({ path, problems }: { path: string; problems?: number }) {
   const { session, open } = useWorkspace();
   // Asking wakes the sandbox, so it is done only for a name that could be an app's or a Skill's.
   const artifact = useArtifact(path, kindOf(path).name === "File" || extensionOf(path).startsWith("htm"));
@@ -126,7 +126,7 @@ function OutputCard({ path }: { path: string }) {
         </span>
         <span className="min-w-0">
           <span className="block truncate font-medium">{title || nameOf(path)}</span>
-          <span className="block text-xs text-faint">{describeKind(path, kind)}</span>
+          <span className="block truncate text-xs text-faint">{describeKind(path, kind)}{!!problems && <span className="text-warn"> · {counted(problems, "problem")}</span>}</span>
         </span>
       </button>
       <IconButton asChild label={`Download ${nameOf(path)}`}>
