@@ -74,8 +74,9 @@ class App:
 
     def attach(self, files):
         payloads = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+        self.click("Add to the message")
         with self.page.expect_file_chooser() as chooser:
-            self.click("Attach files")
+            self.click("Attach files", "menuitem")
         chooser.value.set_files(payloads)
 
     def rows(self, kind):

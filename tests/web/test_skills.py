@@ -4,8 +4,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from tests.fakes.model import call, say
 from tests.fakes.web import Reply
-from tests.web.driving import log_in, new_user
+from tests.web.driving import HOLD, log_in, new_user
 
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -170,3 +171,45 @@ def test_a_skill_shared_with_a_new_group_reaches_its_member_who_copies_it(app, s
     assert [each["owner_id"] for each in member.ok("GET", "/skills") if not each["built_in"]] == [
         member.user.id
     ]
+
+
+def test_picked_skills_go_with_first_queued_and_refused_messages(app, model):
+    app.start()
+    for name in ("minutes", "tone"):
+        app.api.ok("POST", "/skills/from-text", json={"text": skill_md(name, f"Secret of {name}.")})
+    model.script(call("bash", command=HOLD), say("First."), say("Second."))
+    app.go("/skills")
+    manage(app, "minutes", "Use in a new session")
+
+    def pick(search):
+        app.click("Add to the message")
+        app.click("Use a Skill", "menuitem")
+        app.role("combobox", "Search Skills").fill(search)
+        expect(app.role("option").first).to_contain_text(search)
+
+    pick("tone")
+    app.check_accessibility()
+    app.page.keyboard.press("Enter")
+    expect(app.composer).to_be_focused()
+    app.page.reload()
+    app.click("Remove the Skill tone")
+    app.send("Write them up")
+    expect(app.conversation).to_contain_text("begun")
+    expect(app.rows("user").get_by_role("listitem")).to_have_text(["minutes"])
+    assert "Secret of minutes" in str(model.requests[0])
+    assert "Secret of tone" not in str(model.requests[0])
+
+    pick("tone")
+    app.page.keyboard.press("Enter")
+    app.page.route("**/messages", lambda route: route.abort(), times=1)
+    app.send("Soften it")
+    expect(app.text("Quor cannot be reached")).to_be_visible()
+    expect(app.role("button", "Remove the Skill tone")).to_be_visible()
+    app.composer.press("Enter")
+    expect(app.role("list", "Queued messages")).to_contain_text("tone")
+    expect(app.role("button", "Remove the Skill tone")).to_have_count(0)
+    app.check_accessibility()
+    app.attach({"go": b""})
+    expect(app.rows("reply").last).to_have_text("Second.")
+    expect(app.rows("user").get_by_role("listitem")).to_have_text(["minutes", "tone"])
+    assert "Secret of tone" in str(model.requests[-1])

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowUp, Plus } from "lucide-react";
-import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useRef } from "react";
+import { ArrowUp } from "lucide-react";
+import type { ClipboardEvent, KeyboardEvent, ReactNode } from "react";
 import TextArea from "react-textarea-autosize";
 import { IconButton } from "@/ui/Button";
 import { isTouch } from "@/ui/browser";
 import { DropZone } from "@/ui/DropZone";
 import { Spinner } from "@/ui/States";
+import { AddMenu } from "./AddMenu";
 import { Chip } from "./Chip";
 import { setDraft, useDraft } from "./drafts";
 import { describeLimits } from "./limits";
@@ -50,7 +51,6 @@ export function Composer({
   const pending = usePending().filter((each) => each.key === target);
   const { data } = useQuery(limitsQuery);
   const limits = data && describeLimits(data);
-  const picker = useRef<HTMLInputElement>(null);
   const uploading = pending.some((each) => each.progress !== undefined);
   const ready = !!text.trim() && !uploading && !busy && !disabled;
   const submit = () => ready && props.onSend(text.trim());
@@ -102,24 +102,7 @@ export function Composer({
         className="block w-full resize-none px-3.5 pt-3 pb-1 text-base outline-none"
       />
       <div className="@container flex items-center gap-1 px-2 pt-0.5 pb-2">
-        <IconButton
-          label="Attach files"
-          keys={limits}
-          disabled={busy}
-          onClick={() => picker.current?.click()}
-        >
-          <Plus />
-        </IconButton>
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target: input }) => {
-            attach(target, [...(input.files ?? [])]);
-            input.value = ""; // so that the same file can be picked again
-          }}
-        />
+        <AddMenu target={target} limits={limits} disabled={busy} />
         {props.model}
         {props.modes}
         <div className="ml-auto flex shrink-0 items-center gap-1.5">

@@ -75,6 +75,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
         key,
         text: event.text,
         attachments: event.attachments.map(({ path }) => path),
+        skills: event.type === "user_message" ? event.skills : undefined,
       });
       if (event.type === "user_message") view.began = event.at;
       break;

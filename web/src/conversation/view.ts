@@ -8,7 +8,7 @@ export type CallRow = {
   output: string;
   result?: Schemas["ToolResult"];
 };
-export type UserRow = { kind: "user"; key: number; text: string; attachments: string[] };
+export type UserRow = { kind: "user"; key: number; text: string; attachments: string[]; skills?: string[] };
 export type QuestionRow = { kind: "question"; key: number; event: Schemas["QuestionAsked"]; open: boolean };
 export type ApprovalRow = { kind: "approval"; key: number; event: Schemas["ApprovalRequested"] };
 export type ChecksRow = { kind: "checks"; key: number; event: Schemas["ArtifactsChecked"] };

@@ -6,8 +6,7 @@ import { useWorkspace } from "@/output/workspace";
 import { useExpanded } from "../context";
 import type { UserRow } from "../view";
 
-export function UserMessage({ row }: { row: UserRow & { skills?: string[] } }) {
-  const { key, text, attachments, skills } = row;
+export function UserMessage({ row: { key, text, attachments, skills } }: { row: UserRow }) {
   const workspace = useWorkspace();
   const { open, toggle } = useExpanded(key);
   const long = text.length > 1500 || text.split("\n").length > 16;
