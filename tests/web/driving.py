@@ -1,6 +1,5 @@
 """The page in Chromium, as a user finds their way around it."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,9 +16,7 @@ expect.set_options(timeout=60_000)  # a guard against hanging, not a measurement
 
 
 def launch(playwright):
-    return playwright.chromium.launch(
-        executable_path=shutil.which("chromium") or shutil.which("chromium-browser")
-    )
+    return playwright.chromium.launch(executable_path=Path(__file__).with_name("chromium"))
 
 
 def new_user(server, role):
@@ -77,8 +74,9 @@ class App:
 
     def attach(self, files):
         payloads = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+        self.click("Add to the message")
         with self.page.expect_file_chooser() as chooser:
-            self.click("Attach files")
+            self.click("Attach files", "menuitem")
         chooser.value.set_files(payloads)
 
     def rows(self, kind):

@@ -8,7 +8,7 @@ export type CallRow = {
   output: string;
   result?: Schemas["ToolResult"];
 };
-export type UserRow = { kind: "user"; key: number; text: string; attachments: string[] };
+export type UserRow = { kind: "user"; key: number; text: string; attachments: string[]; skills?: string[] };
 export type QuestionRow = { kind: "question"; key: number; event: Schemas["QuestionAsked"]; open: boolean };
 export type ApprovalRow = { kind: "approval"; key: number; event: Schemas["ApprovalRequested"] };
 export type ChecksRow = { kind: "checks"; key: number; event: Schemas["ArtifactsChecked"] };
@@ -18,6 +18,8 @@ export type EndingRow = {
   event: Schemas["TurnFinished"];
   began: string;
   reply: string;
+  /** For each artifact, how many findings its last check in this turn had. */
+  problems: Map<string, number>;
 };
 
 /** One line or card of a transcript. Its key comes from the event that began it. */
