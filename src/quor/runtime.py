@@ -13,6 +13,7 @@ from quor.catalogue import Catalogue
 from quor.events import EventLog
 from quor.folders import data_folder
 from quor.gateway import Gateway, open_gateway
+from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
 from quor.previews import AppServers, Passes, Shares
 from quor.sessions import (
@@ -49,6 +50,7 @@ class Runtime:
     scratch: Scratch
     skills: Skills
     library: Library
+    knowledge: Knowledge
     app_servers: AppServers
     passes: Passes
     shares: Shares
@@ -83,7 +85,13 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         library = Library(database, home / "blobs/library", scratch, room)
         apps = Apps(database, vault, gateway, scratch)
         stack.push_async_callback(apps.close)
+        sizes = KnowledgeLimits(settings.knowledge_size, settings.knowledge_total)
+        knowledge = Knowledge(database, home, scratch, apps, settings.embedding_model, sizes)
+        if serving:
+            await stack.enter_async_context(_running(knowledge.syncs.serve(settings.knowledge_interval)))
         equipment = Equipment(
+            users=users,
+            knowledge=knowledge,
             apps=apps,
             catalogue=catalogue,
             budget=Budget(settings.max_steps, settings.max_tokens, settings.max_cost),
@@ -113,6 +121,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             scratch=scratch,
             skills=skills,
             library=library,
+            knowledge=knowledge,
             app_servers=app_servers,
             passes=Passes(database),
             shares=Shares(database, workspaces, gateway, app_servers),

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from quor.errors import QuorError
+from quor.knowledge.embeddings import DEFAULT_MODEL
 from quor.models import ModelSettings
 from quor.previews.origins import as_preview_domain
 from quor.sandbox import Limits, parse_size
@@ -59,6 +60,14 @@ class Settings(ModelSettings):
     library_size: Size = Field(default=500 * MB, description="The largest file in a Library.")
     library_count: int = Field(default=100, gt=0, description="Files in one upload to it, a ZIP's included.")
     library_total: Size = Field(default=10 * 1024 * MB, description="All of one user's Library.")
+    knowledge_size: Size = Field(default=100 * MB, description="The largest file that knowledge reads.")
+    knowledge_total: Size = Field(default=10 * 1024 * MB, description="All of one user's uploads to it.")
+    knowledge_interval: float = Field(
+        default=1800, ge=0, le=1e9, description="Seconds between a source's syncs; 0 for only on demand."
+    )
+    embedding_model: str = Field(
+        default=DEFAULT_MODEL, description="For search by meaning: a Hugging Face model, a folder, or none."
+    )
     max_repairs: int = Field(default=2, ge=0, description="How often a turn is sent back to mend its files.")
     image_model: str | None = Field(default=None, description="For pictures, as in openai:gpt-image-1.")
     approval_seconds: float = Field(

@@ -7,6 +7,7 @@ import pytest
 from quor.server.guard import is_our_host
 from quor.server.serving import greeting
 from tests.fakes.model import call, say
+from tests.serving import eventually
 
 PUBLIC = {"/api/health", "/api/setup", "/api/login"}
 SUBJECTS = {
@@ -30,7 +31,7 @@ def request(client, method, path, names):
     url = re.sub(r"\{(\w+)\}", lambda match: names.get(match[1], "x"), path.removeprefix("/api"))
     fields = {"text": "Hello", "title": "Mine", "decision": "reject", "scope": "private"}
     body = {"json": fields} if method != "GET" else {}
-    if url.endswith("/attachments"):
+    if url.endswith("/attachments") or path.endswith("{source_id}/files"):
         body = {"files": {"file": ("b.txt", b"b")}}
     subject = next((file for pattern, file in SUBJECTS.items() if re.search(pattern, url)), "outputs")
     with client.stream(method, url, params={"path": subject}, **body) as response:
@@ -63,6 +64,10 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
     }
     api.ok("PUT", f"/skills/{names['skill_id']}/files/outputs/p.png", json={"text": "Hello"})
     api.ok("POST", "/library", files={"file": ("outputs/p.png", b"p")})
+    names["source_id"] = api.ok("POST", "/knowledge/sources", json={"kind": "uploads"})["id"]
+    source = f"/knowledge/sources/{names['source_id']}"
+    api.ok("POST", f"{source}/files", files={"file": ("plan.png", b"p")})
+    names["document_id"] = eventually(lambda: api.ok("GET", f"{source}/documents")["documents"])[0]["id"]
     unknown = {name: "0" * 16 for name in names if name.endswith("_id")}
     owned = [(method, path) for method, path in routes(server) if "{" in path and "/admin/" not in path]
     assert len(owned) > 15
@@ -75,7 +80,8 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
 
     def order(route):  # what destroys something goes after what needs it
         return [
-            route[1].endswith(("{session_id}", "{skill_id}", "{share_id}")) and route[0] == "DELETE",
+            route[1].endswith(("{session_id}", "{skill_id}", "{share_id}", "{source_id}"))
+            and route[0] == "DELETE",
             route[0] == "POST",
             route[0] == "DELETE",
         ]

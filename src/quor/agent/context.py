@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from quor.accounts import User
 from quor.agent.budget import Budget
 from quor.agent.conversation import Conversation
 from quor.agent.history import History
 from quor.apps import Apps
 from quor.events import Event, Journal
 from quor.gateway import Access
+from quor.knowledge import Knowledge
 from quor.models import Model, Progress, Retry, TextDelta
 from quor.workspaces import Workspace
 
@@ -32,6 +34,9 @@ class Agent:
     history: History
     budget: Budget
     tools: Sequence[type[Tool]]
+    knowledge: Knowledge
+    user: User | None
+    """Whose knowledge it may read."""
     surroundings: str = ""
     """What the model is told about the network and the shared folders."""
     resources: str = ""

@@ -4,7 +4,7 @@ import importlib
 
 import click
 
-_COMMANDS = ("serve", "run", "sessions", "skills", "exec", "doctor", "admin")
+_COMMANDS = ("serve", "run", "sessions", "skills", "knowledge", "exec", "doctor", "admin")
 
 
 class _Quor(click.Group):

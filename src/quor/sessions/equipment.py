@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from quor.accounts import Users
 from quor.agent import Budget, Tool
 from quor.agent.tools import SearchService
 from quor.apps import Apps
 from quor.catalogue import Catalogue
+from quor.knowledge import Knowledge
 from quor.sessions.review import Review
 from quor.sessions.shelves import Shelves
 
@@ -14,7 +16,9 @@ from quor.sessions.shelves import Shelves
 @dataclass(frozen=True)
 class Equipment:
     catalogue: Catalogue
+    users: Users
     apps: Apps
+    knowledge: Knowledge
     budget: Budget
     shelves: Shelves
     review: Review

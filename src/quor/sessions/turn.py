@@ -24,6 +24,8 @@ from quor.agent import (
     work,
 )
 from quor.agent.tools import APP_TOOLS
+from quor.agent.tools.read_document import ReadDocument
+from quor.agent.tools.search_knowledge import SearchKnowledge, describe_knowledge
 from quor.apps import describe_actions, describe_apps
 from quor.errors import QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
@@ -173,6 +175,10 @@ class Turn:
             {e.id for e in usable if e.connected},
         )
         more = [*equipment.tools, *(APP_TOOLS if apps else ())]
+        tools = tools_for(small_model=model.small, attended=attended, search=equipment.search, more=more)
+        user = await equipment.users.behind(self._session.owner_id)
+        if known := describe_knowledge(await equipment.knowledge.kinds(user)):
+            tools += [SearchKnowledge, ReadDocument]
         agent = Agent(
             model,
             self.workspace,
@@ -181,8 +187,10 @@ class Turn:
             self._journal,
             self.history,
             equipment.budget,
-            tools_for(small_model=model.small, attended=attended, search=equipment.search, more=more),
-            resources="\n\n".join(filter(None, (shelves, apps))),
+            tools,
+            equipment.knowledge,
+            user,
+            resources="\n\n".join(filter(None, (shelves, apps, known))),
             surroundings=await describe_surroundings(self.access),
         )
         await work(agent)

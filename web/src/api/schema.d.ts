@@ -861,6 +861,127 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/apps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Apps
+         * @description Those that an admin has enabled.
+         */
+        get: operations["list_apps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish Sign In
+         * @description With what the App sent the browser back with.
+         */
+        post: operations["finish_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/{app_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get App */
+        get: operations["get_app"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/{app_id}/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin Sign In
+         * @description Where to send the browser.
+         */
+        post: operations["begin_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/{app_id}/connection": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Connect By Token
+         * @description The token is tried first, where the App has a way to.
+         */
+        put: operations["connect_by_token"];
+        post?: never;
+        /**
+         * Disconnect
+         * @description Quor forgets the credential. Revoking it is done in the App.
+         */
+        delete: operations["disconnect"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/apps/{app_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try App
+         * @description Makes one real read as the caller.
+         */
+        post: operations["try_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/library": {
         parameters: {
             query?: never;
@@ -939,6 +1060,171 @@ export interface paths {
          * @description A folder goes with all that it holds.
          */
         delete: operations["delete_from_library"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Knowledge
+         * @description The best passage of each document, best first.
+         */
+        get: operations["search_knowledge"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/kinds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Source Kinds
+         * @description Those that the caller may add.
+         */
+        get: operations["list_source_kinds"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Knowledge Sources */
+        get: operations["list_knowledge_sources"];
+        put?: never;
+        /**
+         * Add Knowledge Source
+         * @description Its first sync starts at once; read the source again to follow it.
+         */
+        post: operations["add_knowledge_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/sources/{source_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Knowledge Source */
+        get: operations["get_knowledge_source"];
+        put?: never;
+        post?: never;
+        /** Delete Knowledge Source */
+        delete: operations["delete_knowledge_source"];
+        options?: never;
+        head?: never;
+        /** Change Knowledge Source */
+        patch: operations["change_knowledge_source"];
+        trace?: never;
+    };
+    "/api/knowledge/sources/{source_id}/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sync Knowledge Source
+         * @description Asks for a sync, and does not wait for it. Files that could not be read are tried again.
+         */
+        post: operations["sync_knowledge_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/sources/{source_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload Knowledge
+         * @description To a source of the kind `uploads`: one or more files, all kept or none. A name may hold folders, a ZIP
+         *     is extracted, and a file replaces the one of its path. Answers with the paths; 413 past a limit.
+         */
+        post: operations["upload_knowledge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/sources/{source_id}/documents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Knowledge Documents
+         * @description By path.
+         */
+        get: operations["list_knowledge_documents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/documents/{document_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Knowledge Document
+         * @description A citation links to the page's `/knowledge/documents/ID?passage=N`, N being a passage's `number`.
+         */
+        get: operations["get_knowledge_document"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Knowledge Document
+         * @description Only one that was uploaded.
+         */
+        delete: operations["delete_knowledge_document"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1212,6 +1498,85 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/apps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List All Apps */
+        get: operations["list_all_apps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/apps/api": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Custom App
+         * @description From an OpenAPI document, or from a base URL alone. It is enabled at once.
+         */
+        post: operations["add_custom_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/apps/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Mcp App
+         * @description Remote, or a command for the sandbox. It is enabled at once.
+         */
+        post: operations["add_mcp_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/apps/{app_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get App Settings */
+        get: operations["get_app_settings"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove App
+         * @description With every user's connection to it. One from the catalogue goes back to how it came.
+         */
+        delete: operations["remove_app"];
+        options?: never;
+        head?: never;
+        /** Change App */
+        patch: operations["change_app"];
+        trace?: never;
+    };
     "/api/admin/policy": {
         parameters: {
             query?: never;
@@ -1313,6 +1678,28 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** ActionInfo */
+        ActionInfo: {
+            /** Name */
+            name: string;
+            /** Summary */
+            summary: string;
+            /**
+             * Effect
+             * @enum {string}
+             */
+            effect: "read" | "write" | "destructive";
+            /**
+             * Policy
+             * @enum {string}
+             */
+            policy: "allow" | "ask" | "deny";
+            /**
+             * Default Policy
+             * @enum {string}
+             */
+            default_policy: "allow" | "ask" | "deny";
+        };
         /** Answer */
         Answer: {
             /**
@@ -1326,6 +1713,150 @@ export interface components {
              * @default
              */
             reason?: string;
+        };
+        /** AppChange */
+        AppChange: {
+            /** Enabled */
+            enabled?: boolean | null;
+            /** Client Id */
+            client_id?: string | null;
+            /**
+             * Secret
+             * @description OAuth's client secret, or the one that all users share. Empty removes it.
+             */
+            secret?: string | null;
+            /**
+             * Policies
+             * @description By action. Those left out stay as they are.
+             * @default {}
+             */
+            policies?: {
+                [key: string]: "allow" | "ask" | "deny";
+            };
+        };
+        /** AppDetail */
+        AppDetail: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "catalogue" | "custom" | "mcp";
+            /**
+             * Status
+             * @description `shared`: it needs no sign-in of the user's own.
+             * @enum {string}
+             */
+            status: "connected" | "expired" | "disconnected" | "shared";
+            /** Account */
+            account: string;
+            /**
+             * Oauth
+             * @description Signing in is possible: an admin has registered Quor with it.
+             */
+            oauth: boolean;
+            /**
+             * Token Help
+             * @description Markdown. Null if it takes no token.
+             */
+            token_help: string | null;
+            /** Action Count */
+            action_count: number;
+            /** Actions */
+            actions: components["schemas"]["ActionInfo"][];
+        };
+        /** AppInfo */
+        AppInfo: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "catalogue" | "custom" | "mcp";
+            /**
+             * Status
+             * @description `shared`: it needs no sign-in of the user's own.
+             * @enum {string}
+             */
+            status: "connected" | "expired" | "disconnected" | "shared";
+            /** Account */
+            account: string;
+            /**
+             * Oauth
+             * @description Signing in is possible: an admin has registered Quor with it.
+             */
+            oauth: boolean;
+            /**
+             * Token Help
+             * @description Markdown. Null if it takes no token.
+             */
+            token_help: string | null;
+            /** Action Count */
+            action_count: number;
+        };
+        /** AppSettings */
+        AppSettings: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "catalogue" | "custom" | "mcp";
+            /**
+             * Status
+             * @description `shared`: it needs no sign-in of the user's own.
+             * @enum {string}
+             */
+            status: "connected" | "expired" | "disconnected" | "shared";
+            /** Account */
+            account: string;
+            /**
+             * Oauth
+             * @description Signing in is possible: an admin has registered Quor with it.
+             */
+            oauth: boolean;
+            /**
+             * Token Help
+             * @description Markdown. Null if it takes no token.
+             */
+            token_help: string | null;
+            /** Action Count */
+            action_count: number;
+            /** Enabled */
+            enabled: boolean;
+            /** Actions */
+            actions: components["schemas"]["ActionInfo"][];
+            /** Hosts */
+            hosts: string[];
+            /**
+             * Command
+             * @description Of an MCP server that runs in the sandbox.
+             */
+            command: string;
+            set_up: components["schemas"]["OAuthSetUp"] | null;
+            /** Has Secret */
+            has_secret: boolean;
+            /**
+             * Otherwise
+             * @description For a request that matches no action. Set it as the policy `*`.
+             * @enum {string}
+             */
+            otherwise: "allow" | "ask" | "deny";
         };
         /** AppState */
         AppState: {
@@ -1369,7 +1900,7 @@ export interface components {
             detail: string;
             /**
              * Scope
-             * @description What "for this session" would allow: `host NAME:PORT` or `tool NAME`.
+             * @description What "for this session" would allow: `host NAME:PORT`, `tool NAME` or `action APP: NAME`.
              */
             scope: string;
             /**
@@ -1619,6 +2150,19 @@ export interface components {
             /** Name */
             name: string;
         };
+        /** Callback */
+        Callback: {
+            /**
+             * State
+             * Format: password
+             */
+            state: string;
+            /**
+             * Code
+             * Format: password
+             */
+            code: string;
+        };
         /** Cell */
         Cell: {
             /**
@@ -1723,6 +2267,16 @@ export interface components {
             keep_from: number;
             spend: components["schemas"]["Spend"];
         };
+        /** Connected */
+        Connected: {
+            /**
+             * Return To
+             * @default /apps
+             */
+            return_to?: string;
+            /** App Id */
+            app_id: string;
+        };
         /** CredentialInfo */
         CredentialInfo: {
             /** Name */
@@ -1782,6 +2336,13 @@ export interface components {
             call_id: string | null;
             /** Text */
             text: string;
+        };
+        /** DocumentListing */
+        DocumentListing: {
+            /** Documents */
+            documents: components["schemas"]["KnowledgeDocument"][];
+            /** Total */
+            total: number;
         };
         /** FileInfo */
         FileInfo: {
@@ -1856,6 +2417,184 @@ export interface components {
              */
             secret: string;
         };
+        /** KnowledgeAnswer */
+        KnowledgeAnswer: {
+            /** Hits */
+            hits: components["schemas"]["KnowledgeHit"][];
+            /**
+             * Note
+             * @description Says so if some or all of the search was by full text alone, and why.
+             * @default
+             */
+            note: string;
+        };
+        /** KnowledgeDocument */
+        KnowledgeDocument: {
+            /** Id */
+            id: string;
+            /** Source Id */
+            source_id: string;
+            /**
+             * Source
+             * @description The source's name.
+             */
+            source: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /** Path */
+            path: string;
+            /** Title */
+            title: string;
+            /**
+             * Url
+             * @description Of the original, if it has one. Always http or https.
+             */
+            url: string;
+            /** Modified At */
+            modified_at: string | null;
+            /**
+             * Problem
+             * @description Why the last sync could not read it.
+             */
+            problem: string;
+        };
+        /** KnowledgeHit */
+        KnowledgeHit: {
+            /** Id */
+            id: string;
+            /** Source Id */
+            source_id: string;
+            /**
+             * Source
+             * @description The source's name.
+             */
+            source: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /** Path */
+            path: string;
+            /** Title */
+            title: string;
+            /**
+             * Url
+             * @description Of the original, if it has one. Always http or https.
+             */
+            url: string;
+            /** Modified At */
+            modified_at: string | null;
+            /**
+             * Problem
+             * @description Why the last sync could not read it.
+             */
+            problem: string;
+            /** Passage */
+            passage: number;
+            /** Place */
+            place: string;
+            /** Text */
+            text: string;
+            /**
+             * Score
+             * @description Only for comparing with the other hits of the same search.
+             */
+            score: number;
+        };
+        /**
+         * KnowledgeSource
+         * @description Its counts take in only what the caller may read.
+         */
+        KnowledgeSource: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "private" | "group" | "organization";
+            /** Group Ids */
+            group_ids: string[];
+            /** Owner Id */
+            owner_id: string | null;
+            /**
+             * Editable
+             * @description The caller may rename it, share it and upload to it.
+             */
+            editable: boolean;
+            /**
+             * Removable
+             * @description The caller may sync it and delete it.
+             */
+            removable: boolean;
+            /**
+             * State
+             * @description While it is `embedding`, all its text can already be searched.
+             * @enum {string}
+             */
+            state: "idle" | "waiting" | "reading" | "embedding";
+            /** Synced At */
+            synced_at: string | null;
+            /**
+             * Documents
+             * @default 0
+             */
+            documents: number;
+            /**
+             * Problems
+             * @description Files that could not be read.
+             * @default 0
+             */
+            problems: number;
+            /**
+             * Failed
+             * @description The last sync stopped early.
+             */
+            failed: boolean;
+            /**
+             * Problem
+             * @description Why. This field and those below are filled only if it is `editable`.
+             * @default
+             */
+            problem: string;
+            /**
+             * Options
+             * @default {}
+             */
+            options: {
+                [key: string]: unknown;
+            };
+            /**
+             * Done
+             * @description Files so far when `reading`, passages when `embedding`.
+             */
+            done: number | null;
+            /** Total */
+            total: number | null;
+        };
+        /** KnowledgeSourceChange */
+        KnowledgeSourceChange: {
+            /** Name */
+            name?: string | null;
+            /** Scope */
+            scope?: ("private" | "group" | "organization") | null;
+            /**
+             * Group Ids
+             * @description With the scope `group`.
+             */
+            group_ids?: string[] | null;
+        };
         /** LibraryEntry */
         LibraryEntry: {
             /** Path */
@@ -1926,6 +2665,42 @@ export interface components {
              */
             password: string;
         };
+        /** ManagedApp */
+        ManagedApp: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "catalogue" | "custom" | "mcp";
+            /**
+             * Status
+             * @description `shared`: it needs no sign-in of the user's own.
+             * @enum {string}
+             */
+            status: "connected" | "expired" | "disconnected" | "shared";
+            /** Account */
+            account: string;
+            /**
+             * Oauth
+             * @description Signing in is possible: an admin has registered Quor with it.
+             */
+            oauth: boolean;
+            /**
+             * Token Help
+             * @description Markdown. Null if it takes no token.
+             */
+            token_help: string | null;
+            /** Action Count */
+            action_count: number;
+            /** Enabled */
+            enabled: boolean;
+        };
         /** Message */
         Message: {
             /** Text */
@@ -1980,6 +2755,55 @@ export interface components {
              */
             mode: "off" | "packages" | "guarded" | "open";
         };
+        /** NewApi */
+        NewApi: {
+            /** Title */
+            title: string;
+            /**
+             * Description
+             * @description What it holds and does, from which the model decides when to use it.
+             * @default
+             */
+            description?: string;
+            /**
+             * Sign In
+             * @description `shared` is one `secret` for all, or none. With the others, each user connects their own account.
+             * @default shared
+             * @enum {string}
+             */
+            sign_in?: "shared" | "token" | "oauth";
+            /**
+             * Header
+             * @description The header whose whole value is the secret. If empty, the document's, or else a Bearer token.
+             * @default
+             */
+            header?: string;
+            /**
+             * Secret
+             * Format: password
+             * @default
+             */
+            secret?: string;
+            /**
+             * Base Url
+             * @description If given, it takes the place of the document's.
+             */
+            base_url?: string | null;
+            /** Openapi Url */
+            openapi_url?: string | null;
+            /**
+             * Openapi
+             * @description The document itself, as JSON or YAML.
+             * @default
+             */
+            openapi?: string;
+            /**
+             * Guide
+             * @description For the model. With no document, this is how it learns the paths.
+             * @default
+             */
+            guide?: string;
+        };
         /** NewCredential */
         NewCredential: {
             /** Name */
@@ -2014,6 +2838,77 @@ export interface components {
              */
             secret: string;
         };
+        /** NewKnowledgeSource */
+        NewKnowledgeSource: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /**
+             * Options
+             * @default {}
+             */
+            options?: {
+                [key: string]: unknown;
+            };
+            /** Name */
+            name?: string | null;
+            /**
+             * Scope
+             * @description `organization` is for admins.
+             * @default private
+             * @enum {string}
+             */
+            scope?: "private" | "group" | "organization";
+            /**
+             * Group Ids
+             * @description For the scope `group`.
+             * @default []
+             */
+            group_ids?: string[];
+        };
+        /**
+         * NewMcpServer
+         * @description With `shared` and no secret, one that asks for OAuth is set up for it.
+         */
+        NewMcpServer: {
+            /** Title */
+            title: string;
+            /**
+             * Description
+             * @description What it holds and does, from which the model decides when to use it.
+             * @default
+             */
+            description?: string;
+            /**
+             * Sign In
+             * @description `shared` is one `secret` for all, or none. With the others, each user connects their own account.
+             * @default shared
+             * @enum {string}
+             */
+            sign_in?: "shared" | "token" | "oauth";
+            /**
+             * Header
+             * @description The header whose whole value is the secret. If empty, the document's, or else a Bearer token.
+             * @default
+             */
+            header?: string;
+            /**
+             * Secret
+             * Format: password
+             * @default
+             */
+            secret?: string;
+            /** Url */
+            url?: string | null;
+            /**
+             * Command
+             * @description It runs in the session's sandbox, where the agent can read it, so it must hold no secret.
+             * @default
+             */
+            command?: string;
+        };
         /** NewMessage */
         NewMessage: {
             /** Text */
@@ -2024,6 +2919,12 @@ export interface components {
              * @default []
              */
             skills?: string[];
+            /**
+             * Apps
+             * @description The ids of Apps to use.
+             * @default []
+             */
+            apps?: string[];
         };
         /** NewModel */
         NewModel: {
@@ -2126,6 +3027,20 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** OAuthSetUp */
+        OAuthSetUp: {
+            /** Callback Url */
+            callback_url: string;
+            /** Scopes */
+            scopes: string[];
+            /**
+             * Instructions
+             * @description Markdown.
+             */
+            instructions: string;
+            /** Client Id */
+            client_id: string;
+        };
         /** Offer */
         Offer: {
             /** Id */
@@ -2153,6 +3068,21 @@ export interface components {
             text: string;
             /** Count */
             count: number;
+        };
+        /** Passage */
+        Passage: {
+            /**
+             * Number
+             * @description From 1.
+             */
+            number: number;
+            /**
+             * Place
+             * @description Its page, slide, sheet or heading.
+             */
+            place: string;
+            /** Text */
+            text: string;
         };
         /** PasswordChange */
         PasswordChange: {
@@ -2409,6 +3339,8 @@ export interface components {
             attachments: string[];
             /** Skills */
             skills: string[];
+            /** Apps */
+            apps: string[];
             /** Answer */
             answer: boolean;
             /**
@@ -2452,6 +3384,11 @@ export interface components {
              * @default []
              */
             hosts?: string[];
+        };
+        /** Redirect */
+        Redirect: {
+            /** Url */
+            url: string;
         };
         /** Repository */
         Repository: {
@@ -2704,6 +3641,14 @@ export interface components {
             /** Charts */
             charts: number;
         };
+        /** SignIn */
+        SignIn: {
+            /**
+             * Return To
+             * @default /apps
+             */
+            return_to?: string;
+        };
         /** Skill */
         Skill: {
             /** Id */
@@ -2863,7 +3808,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "file" | "skill" | "page";
+            kind: "file" | "skill" | "page" | "app" | "knowledge";
             /** Name */
             name: string;
             /**
@@ -2871,6 +3816,28 @@ export interface components {
              * @default
              */
             link: string;
+        };
+        /** SourceKind */
+        SourceKind: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /** Title */
+            title: string;
+            /**
+             * App Id
+             * @description The App that the caller must have connected.
+             */
+            app_id: string | null;
+            /**
+             * Options
+             * @description The JSON Schema of its options.
+             */
+            options: {
+                [key: string]: unknown;
+            };
         };
         /** Spend */
         Spend: {
@@ -2983,6 +3950,11 @@ export interface components {
             /** Tasks */
             tasks: components["schemas"]["Task"][];
         };
+        /** TestResult */
+        TestResult: {
+            /** Message */
+            message: string;
+        };
         /** TextPreview */
         TextPreview: {
             /**
@@ -3007,7 +3979,15 @@ export interface components {
             sandbox: string;
         };
         /** Token */
-        Token: {
+        "Token-Input": {
+            /**
+             * Token
+             * Format: password
+             */
+            token: string;
+        };
+        /** Token */
+        "Token-Output": {
             /** Id */
             id: string;
             /** Name */
@@ -3113,6 +4093,11 @@ export interface components {
              * @default []
              */
             sources: components["schemas"]["Source"][];
+            /**
+             * Connect
+             * @description An App that the call needed, and that the user has to connect first.
+             */
+            connect: string | null;
         };
         /** TurnFinished */
         TurnFinished: {
@@ -3276,16 +4261,59 @@ export interface components {
             attachments: components["schemas"]["Attachment"][];
             /**
              * Skills
-             * @description Those that the user picked.
              * @default []
              */
             skills: string[];
+            /**
+             * Apps
+             * @description Like the Skills, those that the user picked.
+             * @default []
+             */
+            apps: string[];
             /**
              * Briefing
              * @description What the model is told alongside: the first lines of each attachment, for one.
              * @default
              */
             briefing: string;
+        };
+        /** WholeDocument */
+        WholeDocument: {
+            /** Id */
+            id: string;
+            /** Source Id */
+            source_id: string;
+            /**
+             * Source
+             * @description The source's name.
+             */
+            source: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /** Path */
+            path: string;
+            /** Title */
+            title: string;
+            /**
+             * Url
+             * @description Of the original, if it has one. Always http or https.
+             */
+            url: string;
+            /** Modified At */
+            modified_at: string | null;
+            /**
+             * Problem
+             * @description Why the last sync could not read it.
+             */
+            problem: string;
+            /**
+             * Passages
+             * @description In order, they are all its text.
+             */
+            passages: components["schemas"]["Passage"][];
         };
     };
     responses: never;
@@ -3493,7 +4521,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Token"][];
+                    "application/json": components["schemas"]["Token-Output"][];
                 };
             };
             /** @description What is wrong */
@@ -5110,6 +6138,227 @@ export interface operations {
             };
         };
     };
+    list_apps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppInfo"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    finish_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Callback"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connected"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppDetail"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Redirect"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connect_by_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Token-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    disconnect: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_library: {
         parameters: {
             query?: never;
@@ -5277,6 +6526,389 @@ export interface operations {
             header?: never;
             path: {
                 path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_knowledge: {
+        parameters: {
+            query: {
+                query: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeAnswer"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_source_kinds: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SourceKind"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_knowledge_sources: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeSource"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_knowledge_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewKnowledgeSource"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeSource"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_knowledge_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeSource"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_knowledge_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_knowledge_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KnowledgeSourceChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeSource"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sync_knowledge_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeSource"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_knowledge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_knowledge_documents: {
+        parameters: {
+            query?: {
+                /** @description Only those that could not be read. */
+                problems?: boolean;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DocumentListing"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_knowledge_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                document_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WholeDocument"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_knowledge_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                document_id: string;
             };
             cookie?: never;
         };
@@ -5831,6 +7463,196 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_all_apps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManagedApp"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_custom_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewApi"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppSettings"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_mcp_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMcpServer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppSettings"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_app_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppSettings"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppSettings"];
+                };
             };
             /** @description What is wrong */
             "4XX": {

@@ -1,0 +1,37 @@
+from pydantic import Field
+
+from quor.agent.context import Agent
+from quor.agent.tool import Outcome, Tool, ToolError
+from quor.agent.tools.paging import page_of
+from quor.agent.tools.search_knowledge import HOW_TO_CITE, heading_of
+from quor.errors import NotFound
+from quor.events import Source
+from quor.knowledge import link_to
+
+
+class ReadDocument(Tool):
+    """Read the whole of a document that search_knowledge found."""
+
+    name = "read_document"
+    concurrent = True
+    repeatable = True
+
+    id: str = Field(pattern=r"^\w{1,100}$")
+    page: int | None = Field(default=None, ge=1)
+    """Of a long text, from 1."""
+
+    async def run(self, agent: Agent, call_id: str) -> Outcome:
+        try:
+            document = await agent.knowledge.document(agent.user, self.id)
+        except NotFound as error:
+            raise ToolError(f"{error} Use an id that search_knowledge gave.") from None
+        await agent.access.mark_private("it read company knowledge")
+        text = "\n\n".join(
+            f"[passage {each.number}{f', {each.place}' * bool(each.place)}]\n{each.text}"
+            for each in document.passages
+        )
+        heading = heading_of(document)
+        size = max(agent.result_size - len(heading) - len(HOW_TO_CITE), 1000)
+        page = page_of(text or "[It has no text.]", self.page or 1, size, "read the same id with")
+        source = Source(kind="knowledge", name=document.title, link=link_to(document.id))
+        return Outcome(f"{heading}\n{page}\n\n{HOW_TO_CITE}", sources=[source])

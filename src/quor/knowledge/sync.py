@@ -1,0 +1,219 @@
+"""When sources are synced, and the two halves of a sync: first all the text, then the vectors.
+
+A source's `phase` stays as it is when a process dies, and its lock is freed. So a sync that was cut short
+is simply one that is due.
+"""
+
+import asyncio
+import fcntl
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import Connection, RowMapping, select
+
+from quor.apps import Apps
+from quor.errors import NotFound, QuorError
+from quor.knowledge import connectors
+from quor.knowledge.connectors.means import Means
+from quor.knowledge.embeddings import Embedder, NoEmbeddings
+from quor.knowledge.extraction import Extractor
+from quor.knowledge.passages import to_embed
+from quor.knowledge.reading import Reading
+from quor.knowledge.sources import NO_SUCH_SOURCE
+from quor.knowledge.tables import documents, memories, passages, sources, vectors
+from quor.knowledge.uploads import Uploads
+from quor.store import Database, now
+from quor.workspaces import Scratch
+
+logger = logging.getLogger(__name__)
+
+OnProgress = Callable[[str, int, int | None], None]
+"""Is given the phase, how much is done, and of how much."""
+
+_AT_ONCE = 4
+_LOOK_SECONDS = 10
+_BATCH = 32
+
+
+class Syncs:
+    def __init__(
+        self,
+        database: Database,
+        locks: Path,
+        scratch: Scratch,
+        apps: Apps,
+        uploads: Uploads,
+        embedder: Embedder,
+        most_bytes: int,
+    ) -> None:
+        self._database = database
+        self._locks = locks
+        self._scratch = scratch
+        self._apps = apps
+        self._uploads = uploads
+        self._embedder = embedder
+        self._most_bytes = most_bytes
+        self._news = asyncio.Event()
+
+    def wake(self) -> None:
+        self._news.set()
+
+    async def serve(self, interval: float) -> None:
+        """Syncs whatever is due, until it is cancelled. With an interval of 0, age makes nothing due."""
+        running: dict[str, asyncio.Task[None]] = {}
+
+        async def attend(source_id: str) -> None:
+            try:
+                async with self._locked(source_id, wait=False):
+                    if source_id in await self._due(interval):  # another process may just have done it
+                        await self._sync(source_id, lambda *_: None)
+                self.wake()
+            except (BlockingIOError, NotFound):
+                pass
+            except Exception:
+                logger.exception("The sync of source %s failed", source_id)
+            finally:
+                del running[source_id]
+
+        try:
+            while True:
+                self._news.clear()
+                with suppress(QuorError):  # the database may be busy or full
+                    for source_id in await self._due(interval):
+                        if source_id not in running and len(running) < _AT_ONCE:
+                            running[source_id] = asyncio.create_task(attend(source_id))
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(interval or _LOOK_SECONDS, _LOOK_SECONDS)):
+                        await self._news.wait()
+        finally:
+            tasks = [*running.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def run(self, source_id: str, on_progress: OnProgress = lambda *_: None) -> None:
+        """Syncs it here and now, after any sync of it that is under way."""
+        async with self._locked(source_id, wait=True):
+            await self._set(source_id, wanted=True)
+            await self._sync(source_id, on_progress)
+
+    def forget(self, source_id: str) -> None:
+        (self._locks / source_id).unlink(missing_ok=True)
+
+    async def _due(self, interval: float) -> list[str]:
+        due = sources.c.wanted | (sources.c.phase != "idle")
+        if interval:
+            due |= sources.c.tried_at < now() - timedelta(seconds=interval)
+        query = select(sources.c.id).where(due).order_by(sources.c.wanted.desc(), sources.c.tried_at)
+        return [row["id"] for row in await self._database.rows(query)]
+
+    @asynccontextmanager
+    async def _locked(self, source_id: str, *, wait: bool) -> AsyncIterator[None]:
+        self._locks.mkdir(exist_ok=True)
+        with (self._locks / source_id).open("w") as lock:
+            while True:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if not wait:
+                        raise
+                    await asyncio.sleep(0.2)
+            yield
+
+    async def _sync(self, source_id: str, on_progress: OnProgress) -> None:
+        def begin(connection: Connection) -> RowMapping:
+            if not (
+                source := connection.execute(sources.select().filter_by(id=source_id)).mappings().first()
+            ):
+                raise NotFound(NO_SUCH_SOURCE)
+            started = {"wanted": False, "phase": "reading", "done": 0, "total": None}
+            connection.execute(sources.update().filter_by(id=source_id).values(started))
+            return source
+
+        while True:
+            source = await self._database.write(begin)
+            try:
+                await self._read(source, on_progress)
+                await self._set(source_id, problem="", synced_at=now())
+            except QuorError as error:
+                await self._set(source_id, problem=str(error).encode(errors="replace").decode()[:1000])
+            except Exception as error:  # left as it is, it would be tried again at once, for ever
+                logger.exception("Source %s could not be read", source_id)
+                problem = f"Quor failed unexpectedly ({type(error).__name__}). See its log."
+                await self._set(source_id, problem=problem)
+            if await self._embed(source_id, on_progress):
+                break
+        await self._set(source_id, phase="idle", done=0, total=None, tried_at=now())
+
+    async def _read(self, source: RowMapping, on_progress: OnProgress) -> None:
+        source_id, told_at = source["id"], 0.0
+
+        async def progress(done: int) -> None:
+            nonlocal told_at
+            if time.monotonic() > told_at + 0.5:
+                told_at = time.monotonic()
+                await self._set(source_id, done=done)
+                on_progress("reading", done, None)
+
+        def remember(connection: Connection) -> None:
+            connection.execute(memories.delete().filter_by(source_id=source_id))
+            if connection.scalar(select(sources.c.id).filter_by(id=source_id)):
+                connection.execute(memories.insert().values(source_id=source_id, content=means.memory))
+
+        memory = await self._database.value(select(memories.c.content).filter_by(source_id=source_id)) or {}
+        async with aclosing(Extractor(self._scratch)) as extractor:
+            access = self._apps.access_for(source["owner_id"])
+            means = Means(self._apps, access, self._scratch, extractor, self._most_bytes, dict(memory))
+            if source["kind"] == "uploads":
+                listing = self._uploads.items(source_id)
+            else:
+                listing = connectors.items(source["kind"], source["options"], means)
+            reading = Reading(self._database, extractor, source_id, self._most_bytes, retry=source["wanted"])
+            async with aclosing(listing):  # type: ignore[type-var]
+                await reading.follow(listing, progress)
+        if means.memory != memory:
+            await self._database.write(remember)
+
+    async def _embed(self, source_id: str, on_progress: OnProgress) -> bool:
+        """False if it gave way to a new request, so that new text does not wait for old vectors."""
+        model = self._embedder.name
+        has_one = select(vectors.c.id).where(vectors.c.passage_id == passages.c.id, vectors.c.model == model)
+        query = select(passages.c.id).join(documents).where(documents.c.source_id == source_id)
+        rows = await self._database.rows(query.where(~has_one.exists())) if self._embedder.enabled else ()
+        for done in range(0, len(rows), _BATCH):
+            if await self._set(source_id, phase="embedding", done=done, total=len(rows)):
+                return False
+            on_progress("embedding", done, len(rows))
+            try:
+                await self._embed_batch([row["id"] for row in rows[done : done + _BATCH]])
+            except NoEmbeddings:  # each search says so, and the next sync tries again
+                break
+        return True
+
+    async def _embed_batch(self, ids: list[int]) -> None:
+        query = select(passages.c.id, documents.c.title, passages.c.text).join(documents)
+        rows = await self._database.rows(query.where(passages.c.id.in_(ids)))
+        made = await self._embedder.passages([to_embed(row["title"], row["text"]) for row in rows])
+
+        def store(connection: Connection) -> None:
+            connection.execute(vectors.delete().where(vectors.c.passage_id.in_(ids)))  # another model's
+            left = set(connection.scalars(select(passages.c.id).where(passages.c.id.in_(ids))))
+            for row, vector in zip(rows, made, strict=True):
+                if row["id"] in left:
+                    values = {"passage_id": row["id"], "model": self._embedder.name, "vector": vector}
+                    connection.execute(vectors.insert(), values)
+
+        await self._database.write(store)
+
+    async def _set(self, source_id: str, **values: object) -> bool:
+        """Returns whether a sync is wanted. Raises `NotFound` once the source is deleted, to end its sync."""
+        change = sources.update().filter_by(id=source_id).values(values).returning(sources.c.wanted)
+        wanted: bool | None = await self._database.write(lambda connection: connection.scalar(change))
+        if wanted is None:
+            raise NotFound(NO_SUCH_SOURCE)
+        return wanted
