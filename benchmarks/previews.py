@@ -33,7 +33,7 @@ APPS = {
         "app.py",
     ),
     "React template": (
-        "python /skills/web-apps/scripts/new_app.py app && "
+        "python /skills/web-apps/scripts/new_web_app.py app Test && "
         "echo 'export default function App() { return <h1>Edit-0</h1>; }' > outputs/app/src/App.jsx",
         "src/App.jsx",
     ),

@@ -36,8 +36,10 @@ class Handler(BaseHTTPRequestHandler):
     def echo_frames(self):
         key = self.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
         self.wfile.write(
-            b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Protocol: chat\r\n"
-            b"Sec-WebSocket-Accept: " + base64.b64encode(hashlib.sha1(key.encode()).digest()) + b"\r\n\r\n"
+            b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            b"Sec-WebSocket-Protocol: chat\r\nSec-WebSocket-Accept: "
+            + base64.b64encode(hashlib.sha1(key.encode()).digest())
+            + b"\r\n\r\n"
         )
         while head := self.rfile.read(6):
             data = bytes(byte ^ head[2 + at % 4] for at, byte in enumerate(self.rfile.read(head[1] & 127)))

@@ -15,8 +15,10 @@ SUBJECTS = {
     "/export/": "outputs/kit/SKILL.md",
     "/app|/shares": "outputs/a.html",
 }
-MAKE = """cd outputs; mkdir kit; printf -- '---\\ndescription: A kit.\\n---\\nHello' > kit/SKILL.md; echo Hi > a.html
-python -c "import PIL.Image as I, xlsxwriter as X; I.new('RGB', (9, 9)).save('p.png'); X.Workbook('s.xlsx').close()"
+MAKE = """cd outputs; mkdir kit; echo Hi > a.html
+printf -- '---\\ndescription: A kit.\\n---\\nHello' > kit/SKILL.md
+python -c "import PIL.Image; PIL.Image.new('RGB', (9, 9)).save('p.png')
+import xlsxwriter; xlsxwriter.Workbook('s.xlsx').close()"
 """
 
 

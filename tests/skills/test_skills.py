@@ -75,6 +75,8 @@ async def test_a_broken_skill_alone_is_flagged_and_the_model_gets_the_rest(job):
     assert "For mended" in (await job.use("read_file", path="/skills/mended/SKILL.md")).text
     with pytest.raises(QuorError, match="no front matter"):
         await job.runtime.skills.edit(user, good.id, "SKILL.md", "Oops")
+    with pytest.raises(Conflict, match="changed meanwhile"):
+        await job.runtime.skills.edit(user, bad.id, "SKILL.md", skill("stale"), bad.version)
     with pytest.raises(Conflict, match="named good already"):
         await upload(job, user, {"SKILL.md": skill("good", "Another.")})
     (replaced,) = await upload(job, user, {"SKILL.md": skill("good", "Another.")}, replace=True)

@@ -138,8 +138,10 @@ class Skills:
             0
         ]
 
-    async def edit(self, user: User | None, skill_id: str, path: str, text: str | None) -> Skill:
-        """Writes one file or, with no text, removes it."""
+    async def edit(
+        self, user: User | None, skill_id: str, path: str, text: str | None, version: str | None = None
+    ) -> Skill:
+        """Writes one file or, with no text, removes it. With a `version`, only if the Skill is still that."""
         stored, path = await self._editable(user, skill_id), clean_path(path)
         skill, members = stored.skill, {member.path: member for member in stored.members}
         if any(f"{path}/".startswith(f"{other}/") != f"{other}/".startswith(f"{path}/") for other in members):
@@ -156,9 +158,9 @@ class Skills:
             if row["problem"] and not skill.problem:  # it would vanish from every session that has it
                 raise QuorError(row["problem"])
             self._check_name(connection, user, skill.model_copy(update={"name": row["name"]}))
-            unchanged = skills.update().filter_by(id=skill.id, version=skill.version)
+            unchanged = skills.update().filter_by(id=skill.id, version=version or skill.version)
             if not connection.execute(unchanged.values(row)).rowcount:
-                raise Conflict("The Skill was changed meanwhile. Open it again.")
+                raise Conflict("The Skill was changed meanwhile. Copy your text, and open it again.")
 
         try:
             await self._database.write(update)

@@ -2828,6 +2828,16 @@ export interface components {
             /** Files */
             files: components["schemas"]["SkillFile"][];
         };
+        /** SkillEdit */
+        SkillEdit: {
+            /** Text */
+            text: string;
+            /**
+             * Version
+             * @description The one that was edited. 409 if there is a newer.
+             */
+            version?: string | null;
+        };
         /** SkillFile */
         SkillFile: {
             /** Path */
@@ -5054,7 +5064,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["SkillText"];
+                "application/json": components["schemas"]["SkillEdit"];
             };
         };
         responses: {

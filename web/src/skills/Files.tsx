@@ -19,8 +19,8 @@ import { draftKey, useUnsaved } from "./unsaved";
 
 type Props = { skill: Schemas["SkillDetail"] };
 
-async function write(id: string, path: string, text: string) {
-  await answer(api.PUT(FILE_ROUTE, { ...inFile(id, path), body: { text } }));
+async function write({ id, version }: Props["skill"], path: string, text: string) {
+  await answer(api.PUT(FILE_ROUTE, { ...inFile(id, path), body: { text, version } }));
   await refresh("skills");
 }
 
@@ -33,7 +33,7 @@ export function Files({ skill }: Props) {
     const path = name.normalize().replace(/^\/+|\/+$/g, "");
     if (!path) throw new Error("Give the file a name.");
     if (paths.includes(path)) throw new Error(`${path} is there already. Choose another name.`);
-    await write(skill.id, path, "");
+    await write(skill, path, "");
     navigate(pageOf(skill, path));
   }
   return (
@@ -88,7 +88,7 @@ function OpenFile({ skill, path }: Props & { path: string }) {
         id={skill.id}
         path={path}
         saved={data.text}
-        onSave={skill.editable ? (text) => write(skill.id, path, text) : undefined}
+        onSave={skill.editable ? (text) => write(skill, path, text) : undefined}
         onOpen={(other) => navigate(pageOf(skill, other))}
         actions={actions}
       />

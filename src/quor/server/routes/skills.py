@@ -28,6 +28,10 @@ class SkillText(BaseModel):
     text: str
 
 
+class SkillEdit(SkillText):
+    version: str | None = Field(default=None, description="The one that was edited. 409 if there is a newer.")
+
+
 class SkillSharing(BaseModel):
     scope: Scope
     group_id: str | None = None
@@ -114,8 +118,8 @@ async def read_skill_file(skill_id: str, path: str, quor: Quor, caller: Caller) 
 
 
 @router.put("/skills/{skill_id}/files/{path:path}")
-async def write_skill_file(skill_id: str, path: str, written: SkillText, quor: Quor, caller: Caller) -> Skill:
-    return await quor.skills.edit(caller, skill_id, path, written.text)
+async def write_skill_file(skill_id: str, path: str, written: SkillEdit, quor: Quor, caller: Caller) -> Skill:
+    return await quor.skills.edit(caller, skill_id, path, written.text, written.version)
 
 
 @router.delete("/skills/{skill_id}/files/{path:path}")
