@@ -123,7 +123,7 @@ def test_an_app_opens_by_itself_follows_edits_and_is_shared_and_taken_back(app, 
         guest.fill({"Email": new_user(app.server, "member").user.email, "Password": "long enough"})
         guest.click("Log in")
         expect(shown(guest.page).get_by_role("heading")).to_have_text("Oslo")
-        expect(guest.page.locator("#root")).to_have_text(f"Rainby {app.api.user.email}")
+        expect(guest.page.locator("#root")).to_have_text(f"Rainby {app.api.user.name}")
         guest.check_accessibility("header")
 
         shown(app.page).get_by_role("link").click()

@@ -16,7 +16,6 @@ from sqlalchemy import (
     String,
     Table,
     UniqueConstraint,
-    func,
     select,
 )
 
@@ -165,8 +164,7 @@ class Shares:
 
     async def _rows(self, user: User, *conditions: ColumnElement[bool]) -> Sequence[Any]:
         open_to = (shares.c.owner_id == user.id) | (shares.c.scope == "organization")
-        author = func.coalesce(func.nullif(users.c.name, ""), users.c.email)
-        query = select(shares, author.label("author")).join(users)
+        query = select(shares, users.c.name.label("author")).join(users)
         query = query.where(open_to, shares.c.workspace_id.is_not(None), *conditions)
         return await self._database.rows(query.order_by(shares.c.published_at.desc()).limit(500))
 
