@@ -4,6 +4,7 @@ Prints each file's name with the place and some words of the finding that it des
 
 import datetime
 import json
+import zipfile
 from pathlib import Path
 
 import docx
@@ -76,6 +77,35 @@ def near_misses(deck):
     text(shapes, "Their boxes overlap", 2, 4, 4, 1)
 
 
+def harmless(deck):
+    text(slide(deck), SENTENCE * 5, 1, 2, 4, 0.5)
+    slide(deck, 2)
+    slide(deck, 0, "Thank you")
+    slide(deck, 1).add_picture("photograph.jpg", *inches(0.5, 1.7, 9, 5.1))
+    shapes = slide(deck)
+    title = shapes.title
+    title.left, title.top, title.width, title.height = inches(0, -2, 9, 1)
+    text(shapes, f"Rain = ({' ' * 40}) mm", 1, 2, 6, 0.5)
+    text(shapes, "November", 2.2, 2, 2, 0.5)
+    # With no size in the master, bullets are 18 pt, whatever the deck's default for text boxes is.
+    del deck.slide_master.element.xpath("//p:bodyStyle/a:lvl2pPr/a:defRPr")[0].attrib["sz"]
+    deck.element.xpath("//a:lvl2pPr/a:defRPr")[0].set("sz", "4000")
+    for paragraph in bullets(deck, 10).paragraphs:
+        paragraph.level = 1
+
+
+def onto_a_picture(deck):
+    shapes = slide(deck)
+    text(shapes, SENTENCE * 5, 1, 2, 4, 0.5)
+    shapes.add_picture("figure.png", *inches(1, 3, 4, 3))
+
+
+def onto_the_masters_band(deck):
+    shapes = slide(deck)
+    text(shapes, SENTENCE * 5, 1, 4, 4, 0.5)
+    deck.slide_master.shapes._spTree.append(shapes.add_shape(1, *inches(0, 5.5, 10, 2))._element)
+
+
 def workbook(name, cells, *defect, width=None):
     book = openpyxl.Workbook()
     sheet = book.active
@@ -126,6 +156,9 @@ write("empty.docx", "", "", "empty")
 
 FIRST = "slide 1"
 deck("near-misses.pptx", near_misses)
+deck("harmless.pptx", harmless)
+deck("onto-a-picture.pptx", onto_a_picture, FIRST, "past the bottom of its box")
+deck("onto-a-band.pptx", onto_the_masters_band, FIRST, "past the bottom of its box")
 deck("bullets.pptx", lambda d: bullets(d, 12), FIRST, "off the bottom")
 deck("card.pptx", lambda d: card(d, SENTENCE * 4), FIRST, "of its box")
 deck("one-line.pptx", lambda d: text(slide(d), SENTENCE * 3, 1, 3, 8, 1, wrap=False), FIRST, "of the slide")
@@ -133,6 +166,7 @@ deck("table.pptx", lambda d: table(slide(d), 8, SENTENCE * 2), FIRST, "rows grow
 deck("outside.pptx", lambda d: text(slide(d), SENTENCE, 11, 3, 2, 1), FIRST, "outside the slide")
 deck("figure.pptx", lambda d: slide(d).add_picture("figure.png", *inches(5, 3, 8, 6)), FIRST, "off the right")
 deck("placeholder.pptx", lambda d: slide(d, 1), FIRST, "is empty")
+deck("cover.pptx", lambda d: slide(d, 0), FIRST, "is empty")
 deck("prompt.pptx", lambda d: slide(d, title="Click to add title"), FIRST, "Template text")
 deck("overlap.pptx", lambda d: text(slide(d), SENTENCE, 2, 0.7, 6, 1), FIRST, "printed over")
 write("cut.pptx", Path("card.pptx").read_bytes()[:9000], "", "cut short")
@@ -144,6 +178,10 @@ workbook("misspelt.xlsx", {"B1": "=B2", "B2": "=SUMM(A1:A2)"}, "Summary!B2", "#N
 workbook("narrow.xlsx", {"B1": NOON}, "Summary!B1", "#####")
 with xlsxwriter.Workbook(named("stale.xlsx", "Summary!B1", "#DIV/0! (and 212 more cells")) as book:
     book.add_worksheet("Summary").write_column("B1", ["=1/A1"] * 213)
+with xlsxwriter.Workbook(named("from-excel.xlsx")) as book:
+    book.add_worksheet().write_formula("B1", '=SUM(LEFT("1+"),".5")', value=1.5)
+with zipfile.ZipFile("from-excel.xlsx", "a") as package:
+    package.writestr("xl/calcChain.xml", "<calcChain/>")
 
 document("report.docx", SENTENCE * 90)
 document("blank.docx", "", "", "blank")

@@ -10,7 +10,14 @@ from quor.sandbox import Egress, Sandbox, View
 
 MAKER = Path(__file__).with_name("seeded_files.py").read_text()
 # Each start of LibreOffice takes seconds. The other decks' defects show without it.
-DRAWN = ("near-misses.pptx", "newer.xlsx", "misspelt.xlsx", "stale.xlsx", "stray-page.docx")
+DRAWN = (
+    "near-misses.pptx",
+    "newer.xlsx",
+    "misspelt.xlsx",
+    "stale.xlsx",
+    "from-excel.xlsx",
+    "stray-page.docx",
+)
 LEFT_TO_THE_BENCHMARK = ("blank.docx", "report.docx")
 
 
@@ -76,6 +83,11 @@ async def test_an_apps_faults_are_found_and_only_allowed_hosts_reach_the_proxy()
             b"<script>console.error('no data'); draw()</script>",
         )
         await sandbox.files.write(
+            "late.html",
+            b"<p id=wait aria-busy=true>Loading</p>"
+            b"<script>setTimeout(() => { wait.remove(); plot() }, 2500)</script>",
+        )
+        await sandbox.files.write(
             "good.html", b"<canvas></canvas><img hidden src=https://a.tiles.example/1.png>"
         )
         await sandbox.run(
@@ -92,6 +104,11 @@ async def test_an_apps_faults_are_found_and_only_allowed_hosts_reach_the_proxy()
             "is blank",
         ):
             assert words in said
+        late = await check_app(sandbox, "http://127.0.0.1:8000/late.html")
+        assert [each.problem for each in late.findings] == [
+            "A script failed with ReferenceError: plot is not defined",
+            "The page is blank.",
+        ]
         assert asked == set()
         good = await check_app(sandbox, "http://127.0.0.1:8000/good.html", ["*.tiles.example"])
         assert good.findings == []

@@ -22,15 +22,17 @@ from playwright.async_api import (
     WebSocket,
     async_playwright,
 )
+from playwright.async_api import TimeoutError as StillWaiting
 
 from quor.deliverables.inside.check_picture import is_blank
 from quor.deliverables.inside.findings import Findings, cut
 
-LOAD_SECONDS = 30
+LOAD_SECONDS = 45
 QUIET_SECONDS = 0.6
 SETTLE_SECONDS = 4
 """A page that polls or streams never falls quiet."""
 BLANK_SECONDS = 3
+BUSY_SECONDS = 10
 # Reported with their addresses by other means.
 ECHOES = ("Failed to load resource", "WebSocket connection to")
 
@@ -69,11 +71,19 @@ class Visit:
                 self._findings.add(place, problem)
 
     async def _look(self) -> None:
-        clock = asyncio.get_running_loop().time
         await self._page.goto(self._url, timeout=0)
-        loaded = self._changed = clock()
-        while clock() - loaded < SETTLE_SECONDS and (self._open or clock() - self._changed < QUIET_SECONDS):
-            await asyncio.sleep(0.05)
+        await self._settle()
+        busy = self._page.locator("[aria-busy=true]:visible")
+        if await busy.count():
+            try:
+                await busy.first.wait_for(state="detached", timeout=BUSY_SECONDS * 1000)
+            except StillWaiting:  # it may be slow rather than broken, or busy by design
+                self._findings.skip(
+                    f"The page was still loading after {BUSY_SECONDS} s, so what follows was not checked."
+                )
+                return
+            await self._settle()
+        clock = asyncio.get_running_loop().time
         settled = clock()
         while is_blank(Image.open(io.BytesIO(await self._page.screenshot(timeout=0)))):
             if await self._page.locator("canvas:visible").count():  # one to draw on, or one that needs a GPU
@@ -82,6 +92,12 @@ class Visit:
                 self._errors.append(("", "The page is blank."))
                 return
             await asyncio.sleep(0.3)
+
+    async def _settle(self) -> None:
+        clock = asyncio.get_running_loop().time
+        began = self._changed = clock()
+        while clock() - began < SETTLE_SECONDS and (self._open or clock() - self._changed < QUIET_SECONDS):
+            await asyncio.sleep(0.05)
 
     def _is_own(self, url: str) -> bool:
         address = urlsplit(url)

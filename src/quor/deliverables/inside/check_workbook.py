@@ -53,6 +53,8 @@ def check_workbook(path: Path, findings: Findings) -> None:
         if formulas:
             for where, cell in _results(path, book, formulas):
                 (errors if cell.data_type == "e" else values)[where] = cell.value
+            if any(part.filename == "xl/calcChain.xml" for part in parts):  # which libraries do not write
+                _trust_excel(path, errors, values)
             macros = any(part.filename.endswith("vbaProject.bin") for part in parts)
             _drop_doubts(book, formulas, errors, macros, findings)
     finally:  # what needs no LibreOffice is told even without it
@@ -76,6 +78,17 @@ def _results(path: Path, book: Any, formulas: dict[Address, Any]) -> list[tuple[
         for cell in row
         if cell.value is not None and (where := (title, cell.row, cell.column)) in formulas
     ]
+
+
+def _trust_excel(path: Path, errors: dict[Address, str], values: dict[Address, Any]) -> None:
+    """Excel takes text for a number in places where LibreOffice gives #VALUE!, as in SUM(1,"2")."""
+    if disputed := [where for where, error in errors.items() if error == "#VALUE!"]:
+        saved = openpyxl.load_workbook(path, data_only=True)
+        for where in disputed:
+            cell = saved[where[0]].cell(*where[1:])
+            if cell.value is not None and cell.data_type != "e":
+                values[where] = cell.value
+                del errors[where]
 
 
 def _drop_doubts(

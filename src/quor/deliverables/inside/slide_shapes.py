@@ -62,6 +62,15 @@ class Slide:
         """From back to front."""
         return list(self._within(found([self._slide.element], "cSld/spTree")[0], lambda point: point))
 
+    def backdrop(self) -> list[Shape]:
+        """What the layout and the master draw behind them, such as a logo or a band at the foot."""
+        shapes: list[Shape] = []
+        for above, sheet in ((self._slide.element, self._layout), (self._layout, self._master)):
+            if above.get("showMasterSp") in ("0", "false"):
+                break
+            shapes += self._within(found([sheet], "cSld/spTree")[0], lambda point: point)
+        return [each for each in shapes if not each.role]
+
     def _within(self, group: Element, place: Placing) -> Iterator[Shape]:
         for element in group.iterchildren("{*}sp", "{*}pic", "{*}graphicFrame", "{*}grpSp"):
             names = found([element], "*/cNvPr")
@@ -112,7 +121,7 @@ class Slide:
             warped = inherited(found(style.bodies, "prstTxWarp"), "prst", "textNoShape") != "textNoShape"
             if not warped and inherited(style.bodies, "rot", "0") == "0":
                 lines = set_text(bodies[0], style, width, height)
-        shape.lines = [Line(on_slide(line.ink), line.size) for line in lines]
+        shape.lines = [line._replace(ink=on_slide(line.ink)) for line in lines]
         shape.upright = abs(turn.imag) < 0.02
         return shape
 
@@ -132,11 +141,13 @@ class Slide:
 
     def _style(self, family: list[Element], role: str | None) -> Style:
         lists = found(family, "txBody/lstStyle")
-        if role and role not in MARGINAL:
+        if role and role not in MARGINAL:  # the deck's defaults are for text boxes, and do not reach these
             lists += found(
                 [self._master], f"txStyles/{'title' if role in ('title', 'ctrTitle') else 'body'}Style"
             )
-        return Style(found(family, "txBody/bodyPr"), lists + self._defaults, self._fonts)
+        else:
+            lists += self._defaults
+        return Style(found(family, "txBody/bodyPr"), lists, self._fonts)
 
     def _table(self, table: Element) -> tuple[list[Line], Box]:
         """A row grows to hold its text, whatever height the file gives it."""

@@ -36,6 +36,10 @@ class Box(NamedTuple):
         """The part that both cover; a side is negative if there is none."""
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
+    def meets(self, other: "Box", by: float) -> bool:
+        both = self.within(other)
+        return min(both.width, both.height) > by
+
     def beyond(self, other: "Box") -> tuple[float, str]:
         """How far it reaches out of the other at the most, and on which side."""
         return max(
@@ -49,6 +53,8 @@ class Box(NamedTuple):
 class Line(NamedTuple):
     ink: Box
     size: float
+    gapped: bool = False
+    """A run of spaces leaves room in it, where something else may be meant to stand."""
 
 
 class Style(NamedTuple):
@@ -96,7 +102,7 @@ def set_text(body: Element, style: Style, width: float, height: float) -> list[L
 
 def moved(line: Line, across: float, down: float) -> Line:
     left, top, right, bottom = line.ink
-    return Line(Box(left + across, top + down, right + across, bottom + down), line.size)
+    return line._replace(ink=Box(left + across, top + down, right + across, bottom + down))
 
 
 def flow(body: Element, style: Style, width: float, wraps: bool = True) -> tuple[list[Line], float]:
@@ -123,9 +129,8 @@ def flow(body: Element, style: Style, width: float, wraps: bool = True) -> tuple
             depth += pitch
             if row.inked:  # from the top of a capital to the baseline
                 base = depth - 0.22 * min(pitch, row.size * LEADING)
-                lines.append(
-                    Line(Box(start + row.lead, base - 0.66 * row.size, start + row.inked, base), row.size)
-                )
+                ink = Box(start + row.lead, base - 0.66 * row.size, start + row.inked, base)
+                lines.append(Line(ink, row.size, "    " in row.text.strip()))
         after = _space(settings, "spcAft", rows[-1].size, 0)
     return lines, depth
 
@@ -175,6 +180,7 @@ class _Row:
     lead: float = 0
     """Spaces before the first letter."""
     inked: float = 0
+    text: str = ""
     sizes: list[float] = field(default_factory=list)
 
     @property
@@ -206,5 +212,6 @@ def _rows(words: list[list[tuple[str, Font]]], first: float, later: float, wraps
             row.lead = row.lead if row.inked else row.used
             row.inked = row.used + inked
         row.used += full
+        row.text += text
         row.sizes += [font.size for _, font in word]
     yield row
