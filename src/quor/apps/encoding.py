@@ -7,6 +7,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from urllib.parse import quote, urlencode
 
 from quor.apps.definition import Action, Definition
 from quor.errors import QuorError
+from quor.gateway.operations import Unreadable, operations_in
 from quor.gateway.services import PLACEHOLDER
 
 _TYPES: dict[str, type | tuple[type, ...]] = {
@@ -100,6 +102,8 @@ def _body(
             return "application/x-www-form-urlencoded", urlencode(flat).encode()
         case "graphql" if action.document:
             whole = {"query": action.document, "variables": _nested(fields)}
+        case "graphql" if action.effect == "read":
+            _refuse_mutations(_json(fields))
         case "email":
             raw = base64.urlsafe_b64encode(_email(fields, files)).decode()
             rest = {name: value for name, value in fields.items() if name not in (*_EMAIL_HEADERS, "text")}
@@ -112,6 +116,13 @@ def _body(
     if whole is None and not fields and action.methods[0] == "DELETE":
         return "", None
     return "application/json; charset=utf-8", _json(_nested(fields) if whole is None else whole)
+
+
+def _refuse_mutations(body: bytes) -> None:
+    """A read is sent again when it fails, so it must not be able to carry a change."""
+    with suppress(Unreadable):  # the gateway refuses that, and says why
+        if any(not each.startswith("query ") for each in operations_in("graphql", "", body, whole=True)):
+            raise BadArguments("Nothing was sent: this action only reads. Use one that makes changes.")
 
 
 def _related(fields: dict[str, Any], path: str, content: bytes) -> tuple[str, bytes]:

@@ -124,8 +124,10 @@ def strictest(actions: Iterable[Action]) -> Action:
 
 
 def _closest(actions: Sequence[Action], operation: str) -> Action | None:
-    def vagueness(action: Action) -> tuple[bool, int, int]:
-        return action.operation.endswith("*"), action.path.count("*"), action.path.count("{")
+    def vagueness(action: Action) -> tuple[bool, int, int, int]:
+        stars = action.path.count("*")
+        depth = action.path.count("/") if stars else 0  # `/{rest*}` is vaguer than `/{id}/files/{rest*}`
+        return action.operation.endswith("*"), stars, -depth, action.path.count("{")
 
     fitting = [each for each in actions if each.operation in (operation, f"{operation.partition(' ')[0]} *")]
     least = min(map(vagueness, fitting), default=None)
