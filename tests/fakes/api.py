@@ -103,6 +103,10 @@ class Api:
                     return handler(self, request, **{k: unquote(v) for k, v in match.groupdict().items()})
         return self.no_route()
 
+    def revoke(self):
+        self.tokens.clear()
+        self._refresh_tokens.clear()
+
     def consent(self, request):
         """The user says yes at once, and the browser is sent back."""
         asked = request.query
