@@ -24,7 +24,7 @@ async def test_a_pull_request_from_clone_to_deleted_branch(web, job, tmp_path):
     assert results[0].text.strip() == "Helo"
     assert (card.title, card.choices) == ("GitHub: Push commits with git", ["once", "session", "reject"])
     assert card.detail.startswith("Push refs/heads/fix/typo\n")
-    assert ("403" in results[2].text, shop.branches()) == (True, start)
+    assert ("RPC failed; HTTP 403" in results[2].text, shop.branches()) == (True, start)
     assert not any(each.path.endswith("git-receive-pack") for each in github.requests)
 
     arguments = {"owner": "acme", "repo": "shop", "title": "Fix a typo", "head": "fix/typo", "base": "main"}
@@ -38,6 +38,7 @@ async def test_a_pull_request_from_clone_to_deleted_branch(web, job, tmp_path):
     large = bash("head -c 3M /dev/urandom > large.bin && git add . && git commit -qm Large && git push")
     (card,), _ = await play(job, ["session"], large)
     assert card.detail.startswith("Push refs/heads/fix/typo\n")
+    assert card.detail.endswith("[Git's compressed data, more than 1 MB, is not shown.]")
     assert shop.git("cat-file", "-s", "fix/typo:large.bin") == f"{3 << 20}\n"
 
     # Pushes are now allowed for the session, and that does not cover deleting.

@@ -35,10 +35,12 @@ def ask_about(request: Request, headers: Headers, body: bytes, whole: bool, situ
     if (readable := unquote(request.target)) != request.target:
         lines.append(f"(its path reads: {_visible(readable.replace(chr(10), ' '))})")
     lines += [_visible((name + b": " + value).decode(errors="backslashreplace")) for name, value in headers]
-    if body:
+    if any(operation.startswith("git ") for operation in request.operations):
+        lines += ["", f"[Git's compressed data, {size}, is not shown.]"]
+    elif body:
         lines += ["", _visible(body[:_MOST_SHOWN].decode(errors="backslashreplace"))]
-    if len(body) > _MOST_SHOWN:
-        lines.append(f"[Only the first {format_size(_MOST_SHOWN)} of {size} are shown.]")
+        if len(body) > _MOST_SHOWN:
+            lines.append(f"[Only the first {format_size(_MOST_SHOWN)} of {size} are shown.]")
     why = "This session has read private data, and all that is shown here would leave with the request."
     web = situation.web_consent and request.destination.port in DEFAULT_PORTS.values()
     exact = repr((request.method, request.url, list(headers), body)).encode() if whole else os.urandom(32)

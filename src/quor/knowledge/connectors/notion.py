@@ -57,7 +57,7 @@ async def items(apps: Apps, access: Access, options: Options) -> Listing:
         )
     # Reported as a document that cannot be read, so that what lay beneath it is still removed.
     for unseen in sorted(set(options.pages) - _ids(workspace.all("page", "data_source"))):
-        yield Item(key=f"unseen {unseen}", path=unseen, suffix=".md", version="", content=_unseen)
+        yield Item(key=f"unseen {unseen}", path=unseen, suffix=".md", version="unseen", content=_unseen)
     if workspace.incomplete:
         raise QuorError(
             "Notion stopped listing before the end, so some pages are missing and none was removed. "
