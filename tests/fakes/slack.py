@@ -1,6 +1,6 @@
 """A stand-in for Slack's Web API and its file host: a function from a Visit to a Reply.
 
-web.pages["*"] = slack = Slack()    # slack.token is good for Ada, who is slack.me
+slack = Slack().serve(web)    # slack.token is good for Ada, who is slack.me
 bo = slack.add_person("Bo Lind", "bo@acme.test")
 wins = slack.add_channel("wins")
 first = slack.say(wins, bo, "We signed Initech", at="2026-05-04T09:30")
@@ -13,9 +13,9 @@ import itertools
 import json
 import shlex
 from datetime import UTC, datetime
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote
 
-from tests.fakes.consent import Consent
+from tests.fakes.api import Api, as_json
 from tests.fakes.web import Reply
 
 _SCOPES = {
@@ -37,21 +37,20 @@ class _No(Exception):
     pass
 
 
-class Slack:
+class Slack(Api):
     hosts = ("slack.com", "files.slack.com")
     token = "xoxp-lasting-user-token"
+    token_life = 43200  # with token rotation on
 
     def __init__(self, team="Acme", me=("Ada Park", "ada@acme.test")):
+        super().__init__()
         self.team, self.url = team, f"https://{team.lower().replace(' ', '-')}.slack.com/"
         self.people, self.channels, self.members, self.messages = {}, {}, {}, {}
         self.files, self.contents = {}, {}
         self.calls = []  # each method's name
         self.page_size = 1000  # Slack may send fewer than were asked for
-        self.limited = 0  # so many of the next calls get a 429
         self.failing = {}  # a method's name: its error
-        self.consent = Consent()
-        self.tokens = {self.token: set(_SCOPES.values())}
-        self.expired, self._refresh_tokens = set(), {}
+        self.scopes = set(_SCOPES.values())  # those that were last consented to
         self._serial, self._clock = itertools.count(1), datetime(2026, 4, 1, 9, tzinfo=UTC).timestamp()
         self.me = self.add_person(*me)
 
@@ -85,34 +84,32 @@ class Slack:
         self.contents[key] = content
         return key
 
-    def __call__(self, visit):
-        url = urlsplit(visit.url)
-        token = visit.headers.get("authorization", "").removeprefix("Bearer ")
-        if url.hostname == "files.slack.com":
-            return self._file_host(visit, unquote(url.path), token)
-        if url.path == "/oauth/v2/authorize":
-            return self.consent.authorize(visit.url)
-        self.calls.append(method := url.path.removeprefix("/api/"))
+    def _dispatch(self, request):
+        token = request.credential("bearer")
+        if request.host == "files.slack.com":
+            return self._file_host(request, unquote(request.path), token)
+        if request.path == "/oauth/v2/authorize":
+            self.scopes = set(request.query["user_scope"].split(","))
+            return self.consent(request)
+        self.calls.append(method := request.path.removeprefix("/api/"))
         if self.limited:
             self.limited -= 1
-            return _reply({"ok": False, "error": "ratelimited"}, 429, {"Retry-After": "1"})
-        as_json = "json" in visit.headers.get("content-type", "") and visit.body
-        body = json.loads(visit.body) if as_json else dict(parse_qsl(visit.body.decode()))
+            return as_json({"ok": False, "error": "ratelimited"}, 429, {"Retry-After": "0"})
+        body = request.json if "json" in request.headers.get("content-type", "") else request.form
         try:
-            return _reply({"ok": True, **self._answer(method, dict(parse_qsl(url.query)) | body, token)})
+            return {"ok": True, **self._answer(method, request.query | body, token)}
         except _No as no:
-            return _reply({"ok": False, "error": str(no)})
+            return {"ok": False, "error": str(no)}
 
     def _answer(self, method, given, token):
         if method == "oauth.v2.access":
-            return self._grant(given)
+            return self._access(given)
         if not (handler := getattr(self, f"api_{method.replace('.', '_')}", None)):
             raise _No("unknown_method")
-        token = given.pop("token", token)
-        if token in self.expired or token not in self.tokens:
-            raise _No("token_expired" if token in self.expired else "invalid_auth" if token else "not_authed")
+        if (token := given.pop("token", token)) not in self.tokens:
+            raise _No("invalid_auth" if token else "not_authed")
         scope = _SCOPES.get(method, _SCOPES.get(method.partition(".")[0]))
-        if scope and scope not in self.tokens[token]:
+        if scope and scope not in self.scopes:
             raise _No("missing_scope")
         if method in self.failing:
             raise _No(self.failing[method])
@@ -122,25 +119,18 @@ class Slack:
             raise _No("invalid_arguments") from None
         return handler(**given)
 
-    def _grant(self, form):
-        """With token rotation on. A user's token is nested at first, and at the top when it is refreshed."""
-        if not self.consent.knows_client(form):
-            raise _No("bad_client_secret")
-        if refreshing := form.get("grant_type") == "refresh_token":
-            scope = self._refresh_tokens.pop(form["refresh_token"], None)
-        else:
-            scope = (self.consent.redeem(form) or {}).get("user_scope")
-        if not scope:
+    def _access(self, form):
+        """A user's token is nested at first, and at the top when it is refreshed."""
+        refreshing = form.get("grant_type") == "refresh_token"
+        if not (grant := self.grant(form)):
             raise _No("invalid_refresh_token" if refreshing else "invalid_code")
-        access, refresh = f"xoxe.xoxp-{next(self._serial):012}", f"xoxe-1-{next(self._serial):012}"
-        self.tokens[access], self._refresh_tokens[refresh] = set(scope.split(",")), scope
-        grant = {"access_token": access, "refresh_token": refresh, "expires_in": 43200, "token_type": "user"}
-        return grant if refreshing else {"authed_user": {"id": self.me, "scope": scope, **grant}}
+        grant["token_type"] = "user"
+        return grant if refreshing else {"authed_user": {"id": self.me, **grant}}
 
-    def _file_host(self, visit, path, token):
-        if (key := path.removeprefix("/upload/v1/")) in self.files and visit.method == "POST":
-            self.contents[key] = visit.body
-            return Reply(f"OK - {len(visit.body)}")
+    def _file_host(self, request, path, token):
+        if (key := path.removeprefix("/upload/v1/")) in self.files and request.method == "POST":
+            self.contents[key] = request.body
+            return Reply(f"OK - {len(request.body)}")
         if token not in self.tokens:
             return Reply(status=302, headers={"Location": self.url})
         key = next((key for key, each in self.files.items() if each["url_private"].endswith(path)), None)
@@ -301,9 +291,3 @@ def _numbered(name, rows, count, page):
     count, page = int(count), int(page)
     paging = {"count": count, "total": len(rows), "page": page, "pages": -(-len(rows) // count)}
     return {name: rows[(page - 1) * count : page * count], "paging": paging}
-
-
-def _reply(body, status=200, headers=()):
-    return Reply(
-        json.dumps(body), status, {"Content-Type": "application/json; charset=utf-8", **dict(headers)}
-    )

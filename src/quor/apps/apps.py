@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from quor.apps.calling import MOST_BYTES, AppError, Call, ToolAnswer, error_in
 from quor.apps.connections import Connections
 from quor.apps.definition import Action
-from quor.apps.encoding import BadArguments, completed, dig, encode, files_in
+from quor.apps.encoding import BadArguments, completed, decoded, dig, encode, files_in
 from quor.apps.oauth import Grant
 from quor.apps.registry import App, Registry, checked_secret, rule_for
 from quor.errors import Conflict, Forbidden
@@ -90,7 +90,8 @@ class Apps:
 
         async def send() -> ToolAnswer:
             answer = await call.send()
-            return ToolAnswer(answer.body, more_pages='rel="next"' in answer.headers.get("link", ""))
+            more_pages = 'rel="next"' in answer.headers.get("link", "")
+            return ToolAnswer(decoded(action, answer.body), more_pages=more_pages)
 
         return send
 

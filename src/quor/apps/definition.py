@@ -118,6 +118,8 @@ class Action(_Data):
     url: str = ""
     """Absolute, or beneath the first host. `{name}` is one segment and `{name*}` several. Its query is sent
     by the tool, and plays no part in telling one action from another."""
+    also_at: list[str] = []
+    """Other addresses at which programs can do the same, so that one policy covers them all."""
     encoding: Literal["json", "form", "graphql", "git", "email", "upload", "file"] = "json"
     """`email` builds a message from `to`, `cc`, `bcc`, `subject`, `text`, `in_reply_to` and files, and puts
     it at `base64_field`. `upload` is multipart/related: the body's fields, then a file. `file` is a file."""
@@ -126,7 +128,9 @@ class Action(_Data):
     document: str = ""
     """The GraphQL that the tool sends. With none, the arguments are `query` and `variables`."""
     base64_field: str = ""
-    """The dotted path of a field that is shown decoded when the user is asked."""
+    """The dotted path of a field that holds an email, which is shown decoded when the user is asked."""
+    base64_answer: str = ""
+    """A field of the answer, at any depth, that the model gets decoded. At the top, it is a file."""
     arguments: dict[str, Argument] = {}
     """A dotted name in the body makes nested objects."""
     input_schema: dict[str, Any] | None = None
@@ -172,7 +176,8 @@ class Definition(_Data):
         if (self.oauth or self.token) and not self.takes_secrets:
             raise ValueError("a credential is sent only to an https:// address")
         for action in self.actions if not self.mcp else ():
-            if not (action.methods and self.hosts and self.url_of(action).startswith(self._origins)):
+            at_home = self.hosts and all(url.startswith(self._origins) for url in self.urls_of(action))
+            if not (action.methods and at_home):
                 raise ValueError(f"{action.name} needs a method, and an address on one of the App's hosts")
             in_path = {name for name, each in action.arguments.items() if each.place == "path"}
             if action.offered and in_path != {name for name, _ in PLACEHOLDER.findall(action.url)}:
@@ -197,7 +202,11 @@ class Definition(_Data):
         return tuple("/".join(host.url.split("/")[:3]) + "/" for host in self.hosts)
 
     def url_of(self, action: Action) -> str:
-        return action.url if "://" in action.url[:8] else self.hosts[0].url.rstrip("/") + action.url
+        return self.urls_of(action)[0]
+
+    def urls_of(self, action: Action) -> list[str]:
+        given = action.url, *action.also_at
+        return [url if "://" in url[:8] else self.hosts[0].url.rstrip("/") + url for url in given]
 
     def action(self, name: str) -> Action | None:
         return next((action for action in self.actions if action.name == name), None)

@@ -86,6 +86,23 @@ def encode(app: Definition, action: Action, values: Mapping[str, Any], files: Ma
     return Encoded(action.methods[0], url, {"Content-Type": kind, **headers} if body else headers, body)
 
 
+def decoded(action: Action, answer: bytes) -> bytes:
+    """For the model, which cannot read base 64."""
+    name = action.base64_answer
+
+    def as_text(node: dict[str, Any]) -> dict[str, Any]:
+        if name in node:
+            node[name] = base64.urlsafe_b64decode(node[name] + "==").decode(errors="replace")
+        return node
+
+    with suppress(ValueError, TypeError, RecursionError):
+        if name and name in (top := json.loads(answer)):
+            return base64.urlsafe_b64decode(top[name] + "==")
+        if name:
+            return _json(json.loads(answer, object_hook=as_text))
+    return answer
+
+
 def dig(value: Any, path: str) -> Any:
     for step in filter(None, path.split(".")):
         items = dict(enumerate(value)) if isinstance(value, list) else value
@@ -149,7 +166,7 @@ def _email(fields: Mapping[str, Any], files: Mapping[str, bytes]) -> bytes:
         message.add_attachment(content, main, sub, filename=" ".join(path.rpartition("/")[2].split()))
     if files:
         message.set_boundary(hashlib.sha256(repr(fields).encode(errors="replace")).hexdigest()[:32])
-    return message.as_bytes()
+    return message.as_bytes(policy=SMTP.clone(max_line_length=998))  # folding would garble a long Message-ID
 
 
 def _nested(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from quor.apps.definition import Definition, Host
+from quor.apps.definition import Action, Definition, Host
 from quor.apps.tables import apps, connections
 from quor.errors import Conflict, NotFound, QuorError
 from quor.gateway import Rule, Ruling, services
@@ -41,32 +41,34 @@ class App:
             title=definition.title,
             hosts=tuple(Rule(*split_url(host.url)[1]) for host in definition.places),
             claims=tuple(rule_for(host) for host in definition.places if not host.actions_only),
-            actions=tuple(map(self._for_gateway, range(len(definition.actions)))),
+            actions=tuple(each for action in definition.actions for each in self._for_gateway(action)),
             otherwise=self.policies.get(OTHERWISE, "ask"),
             named_by_admin=not self.built_in,
             tools_only=bool(definition.mcp),
             credential_fields=tuple(definition.credential_fields),
         )
 
-    def _for_gateway(self, index: int) -> services.Action:
-        action = self.definition.actions[index]
+    def _for_gateway(self, action: Action) -> list[services.Action]:
         facts = action.name, action.summary, self.policies.get(action.name, action.default_policy)
         if self.definition.mcp:
-            return services.Action(*facts, action.effect == "destructive")
-        url = self.definition.url_of(action).partition("?")[0]
-        return services.Action(
-            *facts,
-            destructive=action.effect == "destructive",
-            place=Rule(*split_url(url)[1], methods=frozenset(action.methods)),
-            path="/" + url.split("/", 3)[3],
-            language="git"
-            if action.encoding == "git"
-            else "graphql"
-            if action.encoding == "graphql"
-            else None,
-            operation=action.operation,
-            base64_field=action.base64_field,
-        )
+            return [services.Action(*facts, action.effect == "destructive")]
+        urls = [url.partition("?")[0] for url in self.definition.urls_of(action)]
+        return [
+            services.Action(
+                *facts,
+                destructive=action.effect == "destructive",
+                place=Rule(*split_url(url)[1], methods=frozenset(action.methods)),
+                path="/" + url.split("/", 3)[3],
+                language="git"
+                if action.encoding == "git"
+                else "graphql"
+                if action.encoding == "graphql"
+                else None,
+                operation=action.operation,
+                base64_field=action.base64_field,
+            )
+            for url in urls
+        ]
 
 
 def rule_for(host: Host) -> Rule:

@@ -1,11 +1,13 @@
 """A request in the words that a user is shown when they are asked to allow it."""
 
 import base64
+import email.policy
 import functools
 import hashlib
 import json
 import operator
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import unquote
@@ -22,6 +24,7 @@ Headers = Sequence[tuple[bytes, bytes]]
 
 MOST_HELD = 1 << 20  # bytes of a body that are read before the user is asked
 _MOST_SHOWN = 20_000
+_MIME_HEADER = re.compile(r"(content-(type|transfer-encoding)|mime-version)$", re.IGNORECASE)
 
 
 def ask_about(request: Request, headers: Headers, body: bytes, whole: bool, situation: Situation) -> Ask:
@@ -72,16 +75,29 @@ def ask_about_use(use: Use, detail: str, fingerprint: str, doubt: str = "") -> A
 def in_words(use: Use, body: bytes) -> str:
     """What the exact request would not tell a reader: an email's text, or the branches of a push."""
     for action in use.actions:
-        with suppress(ValueError, TypeError, LookupError, RecursionError, Unreadable):
+        with suppress(ValueError, TypeError, LookupError, AttributeError, RecursionError, Unreadable):
             if action.language == "git":
                 return "".join(f"{verb.capitalize()} {ref}\n" for verb, ref in ref_updates(body)[:100]) + "\n"
             if action.base64_field:
                 encoded = functools.reduce(operator.getitem, action.base64_field.split("."), json.loads(body))
-                text = base64.urlsafe_b64decode(encoded + "==")[:_MOST_SHOWN].decode(errors="replace")
-                return (
-                    f"{text.replace(chr(13), '').strip()}\n\n[That is {action.base64_field}, decoded, of:]\n"
-                )
+                text = _email(base64.urlsafe_b64decode(encoded + "=="))
+                return f"{text}\n\n[That is {action.base64_field}, decoded, of:]\n"
     return ""
+
+
+def _email(raw: bytes) -> str:
+    """Its attachments come before its text, so that a long text cannot push them out of sight."""
+    message = email.message_from_bytes(raw, policy=email.policy.default)
+    lines = [f"{name}: {value}" for name, value in message.items() if not _MIME_HEADER.match(name)]
+    texts = []
+    for part in (each for each in message.walk() if not each.is_multipart()):
+        if part.get_content_maintype() == "text" and not part.get_filename():
+            texts.append(part.get_content().replace("\r\n", "\n").strip())
+        else:
+            size = format_size(len(part.get_payload(decode=True)))
+            lines.append(f"Attached: {part.get_filename() or part.get_content_type()} ({size})")
+    text = "\n\n".join(["\n".join(lines), *texts])
+    return text[:_MOST_SHOWN] + "\n[The email goes on.]" * (len(text) > _MOST_SHOWN)
 
 
 def ask_about_tool(name: str, title: str, detail: str) -> Ask:
