@@ -3,6 +3,8 @@ import type { Element, ElementContent } from "hast";
 import { createContext, memo, type ReactNode, use } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { Citation } from "@/knowledge/Citation";
+import { citedBy } from "@/knowledge/links";
 import { pathFromLink, resolvePath } from "@/output/paths";
 import { Picture } from "@/output/previews/Picture";
 import { useWorkspace } from "@/output/workspace";
@@ -32,6 +34,14 @@ function FileLink({ path, children }: { path: string; children: ReactNode }) {
 
 function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
   const path = pathFromLink(href, useWorkspace().folder);
+  const cited = !use(InLink) && citedBy(href);
+  if (cited) {
+    return (
+      <Citation cited={cited}>
+        <InLink value>{children ?? "Source"}</InLink>
+      </Citation>
+    );
+  }
   if (path) return <FileLink path={path}>{children}</FileLink>;
   if (use(InLink) || !/^(https?|mailto):/i.test(href)) return children;
   return (

@@ -3,6 +3,8 @@ import { ReceiptText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { answer, api } from "@/api/client";
 import type { Artifact, Schemas } from "@/api/types";
+import { Citation } from "@/knowledge/Citation";
+import { citedBy } from "@/knowledge/links";
 import { counted, formatCost, formatCount, formatMoment } from "@/text/quantities";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
@@ -11,7 +13,13 @@ import { nameOf } from "./paths";
 import { useWorkspace } from "./workspace";
 
 /** A kind of source that is not here is listed under its own name. */
-const HEADINGS: Record<string, string> = { file: "Files", skill: "Skills", page: "Web pages" };
+const HEADINGS: Record<string, string> = {
+  file: "Files",
+  skill: "Skills",
+  page: "Web pages",
+  knowledge: "Knowledge",
+  app: "Apps",
+};
 const FACTS = "grid grid-cols-[5.5rem_minmax(0,1fr)] gap-x-3 gap-y-2";
 
 export function ReceiptButton({ artifact }: { artifact: Artifact }) {
@@ -68,18 +76,30 @@ function Receipt({ artifact: { path, title, digest } }: { artifact: Artifact }) 
             <dl className={FACTS}>
               {[...new Set(sources.map(({ kind }) => kind))].map((kind) => (
                 <Fact key={kind} name={HEADINGS[kind] ?? kind}>
-                  {sources.map((source, index) => source.kind === kind && <Source key={index} {...source} />)}
+                  {distinct(sources, kind).map((source, index) => (
+                    <Source key={index} {...source} />
+                  ))}
                 </Fact>
               ))}
               {hosts.length > 0 && <Fact name="Hosts">{hosts.join(", ")}</Fact>}
             </dl>
           ) : (
-            <p className="text-muted">No attachments, Library files, Skills or web pages.</p>
+            <p className="text-muted">No attachments, Library files, Skills, knowledge, Apps or web pages.</p>
           )}
         </>
       )}
     </Loaded>
   );
+}
+
+/** A document is listed once, with the first of its passages that was found. */
+function distinct(sources: Schemas["Source"][], kind: string) {
+  const found = new Map<string, Schemas["Source"]>();
+  for (const source of sources) {
+    const key = citedBy(source.link)?.id ?? `${source.link} ${source.name}`;
+    if (source.kind === kind && !found.has(key)) found.set(key, source);
+  }
+  return [...found.values()];
 }
 
 function describeSpend({ cost, steps, input_tokens, output_tokens }: Schemas["Spend"]) {
@@ -97,6 +117,14 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
 }
 
 function Source({ name, link }: Schemas["Source"]) {
+  const cited = citedBy(link);
+  if (cited) {
+    return (
+      <p className="not-first:mt-1">
+        <Citation cited={cited}>{name}</Citation>
+      </p>
+    );
+  }
   if (!/^https?:\/\//i.test(link)) return <p>{name}</p>;
   return (
     <p>
