@@ -1,6 +1,5 @@
 """Runs the calls that the model asked for, and sees that each gets exactly one result."""
 
-import asyncio
 import itertools
 from typing import Any
 
@@ -14,6 +13,7 @@ from quor.agent.tool import Outcome, Tool, ToolError
 from quor.events import Journal, ToolCall, ToolResult
 from quor.gateway import AwaitingApproval, Caller, GatewayError
 from quor.sandbox import LimitExceeded, SandboxError, SandboxStopped, StartError
+from quor.tasks import until_all
 
 _NEW_SANDBOX = "Files are kept, and the next call gets a new sandbox."
 
@@ -36,12 +36,7 @@ async def run_open_calls(agent: Agent) -> None:
             awaited.extend(pause.ids)
 
     for _, calls in itertools.groupby(agent.conversation.open_calls, group):
-        try:
-            async with asyncio.TaskGroup() as running:
-                for call in calls:
-                    running.create_task(run(call))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await until_all(*map(run, calls))
         if awaited:
             raise AwaitingApproval(*awaited)
 

@@ -1,6 +1,5 @@
 """Bytes passed both ways unread: a tunnel, or a WebSocket."""
 
-import asyncio
 import ssl
 from contextlib import suppress
 
@@ -9,6 +8,7 @@ from anyio.abc import ByteStream
 
 from quor.gateway.access import Access, Permit
 from quor.gateway.streams import CHUNK, Rewound
+from quor.tasks import until_all
 
 TLS_RECORDS = range(0x14, 0x18)  # the first byte of one
 _LONGEST_HELLO = 64 * 1024
@@ -31,12 +31,7 @@ async def splice(access: Access, inside: ByteStream, outside: ByteStream, permit
                 await sink.send(data)
         await sink.send_eof()
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            group.create_task(pump(inside, outside, True))
-            group.create_task(pump(outside, inside, False))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    await until_all(pump(inside, outside, True), pump(outside, inside, False))
 
 
 async def _for_the_same_host(access: Access, stream: ByteStream, permit: Permit) -> ByteStream:

@@ -1,6 +1,5 @@
 """Checkpoints: a workspace's tree as a manifest and blobs, read and written through its sandbox."""
 
-import asyncio
 import errno
 import json
 import time
@@ -13,6 +12,7 @@ from sqlalchemy import Column, Integer, String, Table, select
 
 from quor.sandbox import FileError, LimitExceeded, Sandbox
 from quor.store import Blobs, Database, Moment, metadata, new_id, now
+from quor.tasks import until_all
 from quor.workspaces.survey import Item, survey
 
 checkpoints = Table(
@@ -124,9 +124,4 @@ async def _for_each(items: Iterable[_T], act: Callable[[_T], Awaitable[None]]) -
         for item in pending:
             await act(item)
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(_AT_ONCE):
-                group.create_task(drain())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    await until_all(*(drain() for _ in range(_AT_ONCE)))

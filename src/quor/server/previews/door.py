@@ -18,8 +18,9 @@ from quor.previews import AppServer, Pass
 from quor.previews.origins import PROBE, PROBE_ANSWER, Origins
 from quor.previews.passes import PASS_LIFE
 from quor.server.previews.headers import FRAMED, PASS_COOKIE, protections
-from quor.server.previews.relay import relay_request, relay_socket, target_of, until_first
+from quor.server.previews.relay import relay_request, relay_socket, target_of
 from quor.server.state import State
+from quor.tasks import until_first
 
 ENTRANCE = "/.quor/enter"
 _START_SECONDS = 90

@@ -1,7 +1,6 @@
 """Carries one request, or one WebSocket, between a browser and an app. What the app sends is untrusted."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Coroutine
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import suppress
 
 import anyio
@@ -13,21 +12,10 @@ from wsproto import events
 from quor.gateway.streams import BROKEN, Peer, SandboxStream
 from quor.sandbox import SandboxError
 from quor.server.previews.headers import Headers, inward, outward
+from quor.tasks import until_first
 
 _LONGEST_MESSAGE = 16 << 20
 _UNSENDABLE_CODES = (1005, 1006, 1015)
-
-
-async def until_first(*jobs: Coroutine[None, None, None]) -> None:
-    """Runs them until one ends, and raises what that one raised."""
-    tasks = [asyncio.create_task(job) for job in jobs]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    done.pop().result()
 
 
 def target_of(scope: Scope) -> bytes:

@@ -1,0 +1,26 @@
+"""Runs several jobs at once. None outlives the call, and a failure is raised as itself, not in a group."""
+
+import asyncio
+from collections.abc import Coroutine
+
+
+async def until_all(*jobs: Coroutine[None, None, None]) -> None:
+    """The first that fails cancels the others."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for job in jobs:
+                group.create_task(job)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+async def until_first(*jobs: Coroutine[None, None, None]) -> None:
+    """Runs them until one ends, and raises what that one raised."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    done.pop().result()
