@@ -54,6 +54,12 @@ async def test_an_app_from_a_document_or_a_base_url(web, job):
     )
     assert visit.headers["x-key"] == "stock-key"
 
+    await add_api(apps, NewApi(title="Spare", base_url="https://stock.test/v2", secret="spare-key"))
+    await job.use("use_app", app="spare", action="get", arguments={"path": "parts/4"})
+    assert web.visits[-1].headers["authorization"] == "Bearer spare-key"
+    await job.use("use_app", app="stock", action="getPart", arguments={"id": 4})
+    assert web.visits[-1].headers["x-key"] == "stock-key"
+
     private = f"https://127.0.0.1:{web.port}/api"
     await add_api(apps, NewApi(title="2nd Floor", base_url=private, header="X-Door", secret="door-code"))
     await job.use(
@@ -68,6 +74,8 @@ async def test_an_app_from_a_document_or_a_base_url(web, job):
         (NewApi(title="Plain", base_url="http://a.test", secret="long-secret"), "only to an https"),
         (NewApi(title="Page", openapi="<html>"), "not an OpenAPI document"),
         (NewApi(title="Nowhere", openapi=DOCUMENT), "base URL"),
+        (NewApi(title="Keyed", base_url="https://a.test?key=1"), "a key goes in the secret"),
+        (NewApi(title="Local", openapi=DOCUMENT.replace("/{version}", private)), "private address"),
     ]:
         with pytest.raises(QuorError, match=complaint):
             await add_api(apps, new)

@@ -69,6 +69,12 @@ async def test_oauth_is_bound_to_its_user_and_refreshes_until_it_cannot(web, job
     assert '"saw":"Bearer ****' in results[0].text
     desk.revoke()
     assert ((await read(job)).status, len(desk.grants)) == ("ok", 3)
+    desk.revoke()
+    await apps.registry.change("desk", secret="mistyped-secret")
+    assert "An admin can enter them again" in (await read(job)).text
+    await apps.registry.change("desk", secret="client-secret")
+    desk.next = [answer({"text": "Cut \ud83d"})]
+    assert (await read(job)).text == '{"text":"Cut ?"}'
     desk.revoke(for_good=True)
     assert ((await read(job)).connect, (await apps.connections.of(user.id))["desk"].expired) == ("desk", True)
     assert "-token-" not in f"{job.model.requests} {await job.runtime.log.read(job.session.id)}"
@@ -134,6 +140,11 @@ async def test_a_write_that_got_no_answer_is_reported_and_asks_before_it_is_repe
     assert (result.status, "may or may not" in result.text) == ("interrupted", True)
     assert "may have been carried out" in (await answered(job, "reject", COMMENT)).why
     assert desk.done[1:] == [COMMENTED]
+    desk.next = [answer({}, 303, Location="/v1/tickets/8")]
+    moved = await job.use("use_app", app="desk", action="comment", arguments={"id": 8, "text": "Done"})
+    assert "may or may not" in moved.text
+    unsaved = await job.use("use_app", app="desk", action="me", save_as="/library/me.json")
+    assert ("It was carried out" in unsaved.text, "Account One" in unsaved.text) == (True, True)
 
 
 def test_a_write_in_flight_at_a_crash_is_reported_and_never_sent_again(web, server, model):

@@ -18,9 +18,9 @@ from tests.fakes.desk import API, DESK
 SERVICE = replace(App(DESK, built_in=True, policies={"export_tickets": "deny"}).service, connected=True)
 
 
-def ruling(method, target, body=b"", grants=(), **facts):
+def ruling(method, target, body=b"", grants=(), whole=True, **facts):
     scheme, destination, target = split_url(API + target)
-    request = examined(Request(destination, method, scheme, target, bool(body)), SERVICE, body, True)
+    request = examined(Request(destination, method, scheme, target, bool(body)), SERVICE, body, whole)
     situation = Situation(**{"mode": "guarded", "apps": (SERVICE,), "grants": frozenset(grants), **facts})
     return decide(request, situation).action
 
@@ -56,6 +56,15 @@ def graphql(query, **more):
         ("POST", "/v1/graphql", graphql("{ a }", extensions={"persistedQuery": {}}), "deny"),
         ("POST", "/v1/graphql?query=mutation{purge}", graphql("{ a }"), "deny"),
         ("POST", "/v1/GraphQL/", graphql("mutation { purge }"), "deny"),
+        (
+            "POST",
+            "/v1/graphql",
+            graphql("query { ...F } mutation { ...F } fragment F on M { purge }"),
+            "deny",
+        ),
+        ("POST", "/v1/tickets/7/comments", b'Content-Disposition: form-data;\r\n name="token"', "deny"),
+        ("POST", "/v1/files", b'{"token": "in a file"}', "ask"),
+        ("POST", "/v1/files?token=theirs", b"A file", "deny"),
         ("POST", "/v1/graphql", graphql("{ a " * 5000), "deny"),
     ],
 )
@@ -66,11 +75,20 @@ def test_rulings(method, target, body, expected):
 def test_a_grant_covers_its_action_and_no_mode_widens_a_policy():
     comment = ("POST", "/v1/tickets/7/comments", b"{}")
     assert ruling(*comment, grants=["action desk: comment"]) == "allow"
+    assert ruling(*comment, grants=["action desk: comment"], whole=False) == "deny"
+    assert ruling("POST", "/v1/files", b"A long file", grants=["action desk: attach"], whole=False) == "allow"
     assert ruling("DELETE", "/v1/tickets/7", grants=["action desk: comment"]) == "ask"
     assert ruling(*comment, grants=["host api.desk.test:443", "web"], mode="open") == "ask"
     both = graphql("mutation { close reopen }")
     assert ruling("POST", "/v1/graphql", both, grants=["action desk: close"]) == "ask"
     assert ruling("GET", "/v1/me", mode="packages") == "deny"
+
+
+def test_a_body_made_to_be_slow_is_read_in_one_pass():
+    chain = "".join(f"fragment F{n} on Q {{ ...F{n + 1} }}" for n in range(3000))
+    assert ruling("POST", "/v1/graphql", graphql("{ ...F0 }" * 6000 + chain)) == "allow"
+    assert ruling("POST", "/v1/graphql", graphql("".join(f"{{ a{n} }}" for n in range(101)))) == "deny"
+    assert ruling("POST", "/v1/tickets/7/comments", b"content-disposition:" * 50_000) == "ask"
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

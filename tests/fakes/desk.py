@@ -33,6 +33,7 @@ DESK = Definition(
         _action("read_ticket", "read", "GET", "/tickets/{id}", arguments=_ID),
         _action("export_tickets", "read", "GET", "/tickets/export"),
         _action("comment", "write", "POST", "/tickets/{id}/comments", arguments=_ID | _TEXT),
+        _action("attach", "write", "POST", "/files", encoding="file", offered=False),
         _action("delete_ticket", "destructive", "DELETE", "/tickets/{id}", arguments=_ID),
         _action("query", "read", "POST", "/graphql", operation="query *", **_GRAPHQL),
         _action("close", "write", "POST", "/graphql", operation="mutation close", **_GRAPHQL),
@@ -73,7 +74,9 @@ class Authority:
             digest = hashlib.sha256(form["code_verifier"].encode()).digest()
             proof = base64.urlsafe_b64encode(digest).rstrip(b"=").decode(), form["redirect_uri"]
             good = proof == (asked.get("code_challenge"), asked.get("redirect_uri"))
-        if not good or form.get("client_secret") != "client-secret":
+        if form.get("client_secret") != "client-secret":
+            return answer({"error": "invalid_client"}, 401)
+        if not good:
             return answer({"error": "invalid_grant"}, 400)
         self.valid.add(access := f"access-token-{len(self.grants)}")
         self._refresh = f"refresh-token-{len(self.grants)}"

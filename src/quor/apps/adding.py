@@ -22,6 +22,7 @@ from quor.apps.openapi import Described, read_openapi
 from quor.apps.registry import App
 from quor.errors import QuorError
 from quor.gateway import deliver, prepare
+from quor.gateway.addresses import split_url
 
 
 class _New(BaseModel):
@@ -89,6 +90,10 @@ async def add_api(apps: Apps, new: NewApi) -> App:
     base = new.base_url or described.base_url
     if not base.startswith(("http://", "https://")):
         raise QuorError("Give the service's base URL, such as https://api.example.com/v1.")
+    place = split_url(base)[1]
+    named = new.base_url or (new.openapi_url and split_url(new.openapi_url)[1] == place)
+    if place.plainly_private and not named:  # many a document still names its author's localhost
+        raise QuorError(f"The document names the private address {place}. Give the base URL yourself.")
     if new.sign_in == "oauth" and not described.oauth:
         raise QuorError(
             "OAuth needs a document that describes an authorization code flow. Use a token instead."

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
-from quor.apps.calling import MOST_BYTES, AppError, Call, ToolAnswer, error_in
+from quor.apps.calling import MOST_BYTES, AppError, Call, ToolAnswer, error_in, signs_out
 from quor.apps.connections import Connections
 from quor.apps.definition import Action
 from quor.apps.encoding import BadArguments, completed, decoded, dig, encode, files_in
@@ -16,7 +16,7 @@ from quor.apps.oauth import Grant
 from quor.apps.registry import App, Registry, checked_secret, rule_for
 from quor.errors import Conflict, Forbidden
 from quor.gateway import Access, Caller, Fetched, Gateway, Subject, deliver, make_credential, prepare
-from quor.sandbox import Limits, Sandbox
+from quor.sandbox import Limits, Sandbox, format_size
 from quor.store import Database, Vault, new_id
 from quor.workspaces import Scratch
 
@@ -62,9 +62,14 @@ class Apps:
         await self.connections.require(user_id, app)
         assert user_id
         values = completed(action, arguments)
-        files = {path: await read_file(path) for path in files_in(action, values)} if read_file else {}
+        files: dict[str, bytes] = {}
+        for path in files_in(action, values):
+            if read_file:
+                files[path] = await read_file(path)
+            if sum(map(len, files.values())) > MOST_BYTES:
+                raise BadArguments(f"Nothing was sent: the files may hold {format_size(MOST_BYTES)} in all.")
         request = encode(app.definition, action, values, files)
-        outgoing = await prepare(access, *request, caller=caller, doubt=doubt)
+        outgoing = await prepare(access, *request, caller=caller, app_id=app.id, doubt=doubt)
         return Call(app, action, user_id, access, outgoing, self.connections)
 
     async def admit(
@@ -155,8 +160,10 @@ class Apps:
             ]
             answer = await deliver(access, outgoing)
             if (error := error_in(definition, answer)) is not None:
+                stale = signs_out(definition, answer, error) and not by_oauth
+                why = "copy the whole token again, or make a new one." if stale else error[:300]
                 raise AppError(
-                    f"{definition.title} did not accept it ({answer.status}): {error[:300]}", answer.status
+                    f"{definition.title} did not accept it ({answer.status}): {why}", answer.status
                 )
             account = _account(app, answer)
         await self.connections.save(user_id, app, grant, by_oauth=by_oauth, account=account)

@@ -17,6 +17,7 @@ from quor.store import now
 
 MOST_BYTES = 50 << 20  # of a file sent or an answer received; a program in the sandbox has no such limit
 _RETRIES = 3
+_SEE_ELSEWHERE = (302, 303)  # how many services say that a write has been done
 
 
 class AppError(QuorError):
@@ -68,7 +69,7 @@ class Call:
                     self.user_id, self.app.id
                 )
                 renewed = True
-            elif answer.status >= 500 and self.action.effect != "read":
+            elif (answer.status >= 500 or answer.status in _SEE_ELSEWHERE) and self.action.effect != "read":
                 raise outcome_unknown(definition.title, f"it answered {answer.status}")
             elif (wait := _wait(definition, answer, error, attempt)) is None or attempt == _RETRIES:
                 break

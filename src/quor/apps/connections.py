@@ -170,7 +170,9 @@ class Connections:
                 return dict(latest)
             raise await self.expire(user_id, app) from None
         columns = self._columns(grant._replace(refresh=grant.refresh or held["refresh"]))
-        await self._database.execute(connections.update().filter_by(**mine).values(columns))
+        # Unless they have connected afresh meanwhile, perhaps to another account.
+        same = connections.update().filter_by(**mine, connected_at=row["connected_at"])
+        await self._database.execute(same.values(columns))
         return row | columns
 
     def _columns(self, grant: Grant) -> dict[str, Any]:

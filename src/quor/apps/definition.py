@@ -47,7 +47,7 @@ class Host(_Data):
 
 
 class OAuth(_Data):
-    """The authorization code flow, always with PKCE."""
+    """The authorization code flow."""
 
     authorize_url: Address
     token_url: Address
@@ -58,6 +58,8 @@ class OAuth(_Data):
     """More for the authorization request."""
     resource: str = ""
     """RFC 8707's, sent in every request of the flow."""
+    pkce: bool = True
+    """False only for a service that offers it in place of a client secret, and not beside one."""
     client_auth: Literal["body", "basic"] = "body"
     json_body: bool = False
     token_holder: str = ""
@@ -175,6 +177,8 @@ class Definition(_Data):
             raise ValueError("two actions have the same name")
         if (self.oauth or self.token) and not self.takes_secrets:
             raise ValueError("a credential is sent only to an https:// address")
+        if any({"?", "#"} & set(host.url) for host in self.hosts):
+            raise ValueError("a base URL holds no `?` or `#`; a key goes in the secret")
         for action in self.actions if not self.mcp else ():
             at_home = self.hosts and all(url.startswith(self._origins) for url in self.urls_of(action))
             if not (action.methods and at_home):

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from quor.apps.definition import OAuth
 from quor.apps.registry import App, checked_secret
 from quor.errors import QuorError
-from quor.gateway import Gateway, Subject, Unreachable, deliver, prepare
+from quor.gateway import Gateway, Refused, Subject, Unreachable, deliver, prepare
 from quor.gateway.addresses import split_url
 from quor.store import new_id, now
 
@@ -33,8 +33,7 @@ def authorization_url(app: App, oauth: OAuth, callback: str, state: str, verifie
         "client_id": app.client_id,
         "redirect_uri": callback,
         "state": state,
-        "code_challenge": challenge,
-        "code_challenge_method": "S256",
+        **({"code_challenge": challenge, "code_challenge_method": "S256"} if oauth.pkce else {}),
         oauth.scope_parameter: oauth.scope_separator.join(oauth.scopes),
         "resource": oauth.resource,
     }
@@ -47,6 +46,8 @@ async def request_grant(gateway: Gateway, app: App, secret: str, fields: dict[st
     if not (oauth and oauth.token_url.startswith("https://")):
         raise GrantRefused(f"{title} has no https:// address for tokens. Tell an admin.")
     fields, headers = {**fields, "resource": oauth.resource}, {"Accept": "application/json"}
+    if not oauth.pkce:
+        fields.pop("code_verifier", None)
     if oauth.client_auth == "basic" and secret:
         pair = f"{quote(app.client_id, safe='')}:{quote(secret, safe='')}"
         headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
@@ -77,4 +78,6 @@ async def request_grant(gateway: Gateway, app: App, secret: str, fields: dict[st
         said = {}
     # Only the code: a description could quote what was sent.
     code = str(said.get("error") or said.get("status") or answer.status)
+    if code == "invalid_client":  # the user's own grant is still good
+        raise Refused(f"{title} does not accept Quor's client id and secret. An admin can enter them again.")
     raise GrantRefused(f"{title} refused the sign-in ({code if code.isidentifier() else answer.status}).")

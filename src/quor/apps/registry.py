@@ -66,6 +66,7 @@ class App:
                 else None,
                 operation=action.operation,
                 base64_field=action.base64_field,
+                takes_file=action.encoding in ("file", "upload", "email", "git"),
             )
             for url in urls
         ]

@@ -1,8 +1,9 @@
 """Everything that leaves a sandbox, or that a tool sends for it, goes through here."""
 
-from quor.gateway.access import Access, Caller, Subject
+from quor.gateway.access import Access, Subject
 from quor.gateway.addresses import Destination
 from quor.gateway.approvals import Approval, Approvals, AwaitingApproval, Decision
+from quor.gateway.asking import Caller
 from quor.gateway.audit import AuditEntry, AuditFilter
 from quor.gateway.credentials import Credential, CredentialInfo, NewCredential, make_credential
 from quor.gateway.errors import GatewayError, Refused, Unreachable

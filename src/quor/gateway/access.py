@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from quor.errors import QuorError
 from quor.gateway.addresses import Destination
-from quor.gateway.approvals import Ask, AwaitingApproval
+from quor.gateway.approvals import Ask
+from quor.gateway.asking import Asking, Caller, nobody_there
 from quor.gateway.audit import AuditEntry, Kind, Outcome
 from quor.gateway.cards import Headers, ask_about, ask_about_tool, ask_about_use, in_words
 from quor.gateway.credentials import Credential
@@ -46,14 +47,6 @@ class Subject:
     asks_for_tools: bool = False
     app_user_id: str | None = None
     """Whose Apps it may use."""
-
-
-@dataclass(frozen=True)
-class Caller:
-    """A tool call, which can wait for an answer for as long as it takes."""
-
-    call_id: str
-    agent_id: str | None
 
 
 @dataclass(frozen=True)
@@ -95,7 +88,7 @@ class Access:
         self._private = False
         self._loaded_at = -FRESH_SECONDS
         self._loading = asyncio.Lock()
-        self._asking = asyncio.Lock()
+        self._asking = Asking(gateway.approvals)
         self._refusing = asyncio.Lock()
         self._open: dict[Permit, Callable[[], None]] = {}
         self._watcher: asyncio.Task[None] | None = None
@@ -150,7 +143,7 @@ class Access:
         verdict, once = decide(request, situation, configured=configured), None
         if verdict.action == "ask" or (doubt and verdict.action == "allow"):
             if self.nobody_to_ask or not self._subject.attended:
-                raise await self.refuse(request, f"unattended: {verdict.rule}", _nobody_there(verdict, doubt))
+                raise await self.refuse(request, f"unattended: {verdict.rule}", nobody_there(verdict, doubt))
             shown = await contents()
             ask = ask_about(request, shown.headers, shown.body, shown.whole, situation)
             if verdict.use:
@@ -194,7 +187,7 @@ class Access:
         if verdict.action == "deny":
             why_not = verdict.rule, verdict.remedy
         elif verdict.action == "ask" or doubt:
-            why_not = f"unattended: {verdict.rule}", _nobody_there(verdict, doubt)
+            why_not = f"unattended: {verdict.rule}", nobody_there(verdict, doubt)
             if self._subject.attended and not self.nobody_to_ask:
                 fingerprint = hashlib.sha256(f"{verdict.rule} {detail}".encode(errors="replace")).hexdigest()
                 why_not = await self._obtain(ask_about_use(use, detail, fingerprint, doubt), caller, None)
@@ -290,39 +283,8 @@ class Access:
     async def _obtain(
         self, ask: Ask, caller: Caller | Callable[[], bool], request: Request | None
     ) -> tuple[str, str] | None:
-        """None if the user allows it; otherwise the rule and the remedy."""
-        approvals, session_id = self.gateway.approvals, self._subject.session_id
+        session_id, seconds = self._subject.session_id, self.gateway.approval_seconds
         assert session_id
-        call_id, agent_id = (caller.call_id, caller.agent_id) if isinstance(caller, Caller) else (None, None)
-        async with self._asking:  # the same request twice is one question
-            approval = await approvals.find(session_id, call_id, ask.fingerprint)
-            if approval is None:
-                try:
-                    approval = await approvals.request(session_id, call_id, agent_id, ask)
-                except Refused as error:
-                    return "too many approvals waiting", str(error)
-                self.record("approval", "asked", ask.title, request)
-        if isinstance(caller, Caller):
-            if approval.decision is None:
-                raise AwaitingApproval(approval.id)
-        else:
-            approval = await approvals.wait(approval, self.gateway.approval_seconds, caller)
-            if approval.decision is None or caller():
-                return "not yet approved", (
-                    "The user has been asked, and has not answered yet. Tell them what you need it for; "
-                    "once they approve, send exactly the same request again."
-                )
-            if not await approvals.use(approval) and approval.decision == "once":
-                return (
-                    "approval used up",
-                    "It was approved once, and has been sent once. Send it again to ask again.",
-                )
-        if approval.decision in ("reject", "expired"):
-            reason = f" Their reason: {approval.reason}" if approval.reason else ""
-            return "rejected by the user", f"The user rejected it; do not try another way round.{reason}"
-        return None
-
-
-def _nobody_there(verdict: Verdict, doubt: str) -> str:
-    way_out = "set the action to allow" if verdict.use else "put it on the allow list"
-    return f"It needs approval, and nobody is there to ask. {doubt or f'An admin can {way_out}.'}"
+        return await self._asking.obtain(
+            session_id, ask, caller, seconds, lambda: self.record("approval", "asked", ask.title, request)
+        )

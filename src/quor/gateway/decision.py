@@ -100,7 +100,7 @@ def judge_use(use: Use, situation: Situation) -> Verdict:
 
 
 def _judge_for_app(request: Request, app: Service, situation: Situation) -> Verdict:
-    if app.tools_only and request.vetted:
+    if app.tools_only and request.app_id == app.id:
         return Verdict("allow", f"app {app.id}: MCP", app.named_by_admin, True, use=Use(app, ()))
     if app.tools_only or request.flaw:
         remedy = request.flaw or f"{app.title} is reached through its tools alone. Call use_app."

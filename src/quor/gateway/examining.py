@@ -13,10 +13,14 @@ def needs_examining(request: Request, service: Service) -> bool:
 
 def examined(request: Request, service: Service, body: bytes, whole: bool) -> Request:
     """With what its body asks for, or with why it cannot be judged."""
-    query = request.target.partition("?")[2]
-    language = next((action.language for action in service.actions_at(request) if action.language), None)
-    if field := carries_any(service.credential_fields, query, body):
-        return replace(request, flaw=f"Leave out `{field}`: the proxy signs you in to {service.title}.")
+    query, actions = request.target.partition("?")[2], service.actions_at(request)
+    language = next((action.language for action in actions if action.language), None)
+    if service.credential_fields:
+        is_file = bool(actions) and all(action.takes_file for action in actions)
+        if field := carries_any(service.credential_fields, query, b"" if is_file else body):
+            return replace(request, flaw=f"Leave out `{field}`: the proxy signs you in to {service.title}.")
+        if actions and not (whole or is_file):  # the field could stand in the part that was not read
+            return replace(request, flaw="Its body may hold at most 1 MB. Send less at a time.")
     try:
         return replace(request, operations=operations_in(language, query, body, whole) if language else ())
     except Unreadable as error:

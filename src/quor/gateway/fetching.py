@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 import h11
 
-from quor.gateway.access import Access, Caller, Contents, Permit
+from quor.gateway.access import Access, Contents, Permit
 from quor.gateway.addresses import split_url
+from quor.gateway.asking import Caller
 from quor.gateway.cards import Headers
 from quor.gateway.credentials import make_credential
 from quor.gateway.errors import Unreachable
@@ -86,13 +87,13 @@ async def prepare(
     *,
     caller: Caller | None = None,
     configured: bool = False,
-    vetted: bool = False,
+    app_id: str = "",
     doubt: str = "",
 ) -> Outgoing:
-    """Has it judged. `configured` is for an address that an admin gave, which may be private. `vetted` is
-    for our traffic with an MCP server, whose tools are judged by name. With `doubt`, the user is asked."""
+    """Has it judged. `configured` is for an address that an admin gave, which may be private. `app_id` is
+    as in `Request`. With `doubt`, the user is asked."""
     scheme, destination, target = split_url(url)
-    request = Request(destination, method, scheme, target, body is not None, vetted=vetted)
+    request = Request(destination, method, scheme, target, body is not None, app_id=app_id)
     given = {name.lower() for name in headers}
     fields = {name: value for name, value in _HEADERS.items() if name.lower() not in given} | dict(headers)
     if body is not None or method in ("POST", "PUT", "PATCH"):

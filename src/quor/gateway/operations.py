@@ -15,7 +15,9 @@ from graphql.language import ast
 
 Language = Literal["graphql", "git"]
 
-_MOST_TOKENS = 50_000
+_MOST_TOKENS, _MOST_OPERATIONS = 50_000, 100
+_DISPOSITION = re.compile(r"content-disposition:.*(?:\n[ \t].*)*", re.IGNORECASE)
+_PART_NAME = re.compile(r"""\bname\*?\s*=\s*["']?([^"';\r\n]+)""", re.IGNORECASE)
 _REF_UPDATE = re.compile(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ([!-~\x80-\xff]+)(?:\0.*)?\n?", re.DOTALL)
 
 
@@ -31,9 +33,11 @@ def operations_in(language: Language, query: str, body: bytes, whole: bool) -> t
         raise Unreadable("Send a GraphQL request as a JSON body of at most 1 MB, with no query string.")
     try:
         document = parse(_json(body)["query"], no_location=True, max_tokens=_MOST_TOKENS)
-        return tuple(sorted(set(_root_fields(document)))) or ("query __typename",)
     except (ValueError, TypeError, LookupError, RecursionError, GraphQLError):
         raise Unreadable("Send one GraphQL request, as a JSON object with a valid `query`.") from None
+    if len(operations := set(_root_fields(document))) > _MOST_OPERATIONS:
+        raise Unreadable(f"Ask for at most {_MOST_OPERATIONS} different things in one GraphQL request.")
+    return tuple(sorted(operations)) or ("query __typename",)
 
 
 def ref_updates(body: bytes) -> list[tuple[str, str]]:
@@ -56,7 +60,7 @@ def carries_any(fields: Iterable[str], query: str, body: bytes) -> str | None:
     """The first of these fields that the request holds, however its body is encoded."""
     text = body.decode(errors="replace")
     names = {name for source in (query, text) for name, _ in parse_qsl(source.replace(";", "&"))}
-    names |= set(re.findall(r"""content-disposition:[^\n]*?\bname\*?\s*=\s*["']?([^"';\r\n]+)""", text, re.I))
+    names |= {name for header in _DISPOSITION.findall(text) for name in _PART_NAME.findall(header)}
     with suppress(ValueError, RecursionError):
         names |= set(parsed) if isinstance(parsed := json.loads(body), dict) else set()
     found = {name.strip().lower().partition("[")[0] for name in names}
@@ -77,17 +81,19 @@ def _json(body: bytes) -> Any:
 
 def _root_fields(document: ast.DocumentNode) -> Iterator[str]:
     """Of every operation in it, whichever is named to run."""
-    fragments = [each for each in document.definitions if isinstance(each, ast.FragmentDefinitionNode)]
+    fragments: dict[str, list[ast.SelectionNode]] = {}
+    for each in document.definitions:
+        if isinstance(each, ast.FragmentDefinitionNode):
+            fragments.setdefault(each.name.value, []).extend(each.selection_set.selections)
+    unspread = {kind: dict(fragments) for kind in ast.OperationType}  # each is walked once for a kind
     for definition in document.definitions:
         if isinstance(definition, ast.OperationDefinitionNode):
-            pending, spread = [*definition.selection_set.selections], set()
+            pending = [*definition.selection_set.selections]
             while pending:
                 match selection := pending.pop():
                     case ast.FieldNode() if selection.name.value != "__typename":
                         yield f"{definition.operation.value} {selection.name.value}"
                     case ast.InlineFragmentNode():
                         pending += selection.selection_set.selections
-                    case ast.FragmentSpreadNode() if (name := selection.name.value) not in spread:
-                        spread.add(name)
-                        named = (each for each in fragments if each.name.value == name)
-                        pending += [field for each in named for field in each.selection_set.selections]
+                    case ast.FragmentSpreadNode():
+                        pending += unspread[definition.operation].pop(selection.name.value, ())

@@ -35,8 +35,8 @@ class Request:
     """What its body asks an App for, where one path does many things."""
     flaw: str = ""
     """Why it cannot be sent to that App."""
-    vetted: bool = False
-    """Our own traffic with an MCP server, whose tools are judged by name."""
+    app_id: str = ""
+    """The App that our own code sends it for. An MCP server takes no other: its tools are judged by name."""
 
     @property
     def acts_as(self) -> set[str | None]:

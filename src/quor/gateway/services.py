@@ -33,6 +33,8 @@ class Action:
     """For a path that does many things: `mutation issueUpdate`, say, or `query *`."""
     base64_field: str = ""
     """A field of the body that is shown decoded when the user is asked."""
+    takes_file: bool = False
+    """Its body is content, not fields."""
 
     def lies_at(self, request: Request, path: str, *, loosely: bool = False) -> bool:
         matches = _pattern(self.path, loosely).fullmatch(path) if self.place else None
@@ -88,14 +90,14 @@ class Services(Protocol):
 
 
 def service_for(request: Request, services: Iterable[Service]) -> Service | None:
-    """Of two that claim it, the one with the longer path."""
+    """Of two that claim it, the one with the longer path; of two at one address, the one that it is for."""
     found = [
         (max((len(rule.path) for rule in service.claims if rule.covers(request)), default=-1), service)
         for service in services
         if service.connected and any(rule.names(request.destination) for rule in service.hosts)
     ]
     found = [(length, service) for length, service in found if length >= 0 or service.actions_at(request)]
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+    return max(found, key=lambda pair: (pair[0], pair[1].id == request.app_id))[1] if found else None
 
 
 def use_of(request: Request, service: Service) -> Use:

@@ -17,20 +17,20 @@ _SET_BY_US = ("host", "content-length", "transfer-encoding", "connection", "acce
 
 
 def http_client(
-    access: Access, *, configured: bool = False, vetted: bool = False, most: int = MOST_FETCHED
+    access: Access, *, configured: bool = False, app_id: str = "", most: int = MOST_FETCHED
 ) -> httpx2.AsyncClient:
     """It raises `GatewayError`, has no time-out of its own, and follows no redirect unless asked to.
 
-    `configured` and `vetted` are as for `prepare`, and `most` bounds each answer.
+    `configured` and `app_id` are as for `prepare`, and `most` bounds each answer.
     """
-    return httpx2.AsyncClient(transport=_Transport(access, configured, vetted, most), trust_env=False)
+    return httpx2.AsyncClient(transport=_Transport(access, configured, app_id, most), trust_env=False)
 
 
 class _Transport(httpx2.AsyncBaseTransport):
-    def __init__(self, access: Access, configured: bool, vetted: bool, most: int) -> None:
+    def __init__(self, access: Access, configured: bool, app_id: str, most: int) -> None:
         self._most = most
         self._access = access
-        self._configured, self._vetted = configured, vetted
+        self._configured, self._app_id = configured, app_id
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         headers = {name: value for name, value in request.headers.items() if name not in _SET_BY_US}
@@ -42,7 +42,7 @@ class _Transport(httpx2.AsyncBaseTransport):
             headers,
             body,
             configured=self._configured,
-            vetted=self._vetted,
+            app_id=self._app_id,
         )
         async with AsyncExitStack() as stack:
             exchanges = await stack.enter_async_context(aclosing(Exchanges(self._access)))

@@ -14,6 +14,7 @@ from quor.apps.encoding import BadArguments
 from quor.events import Source
 from quor.gateway import Caller
 from quor.guest.places import HOME
+from quor.sandbox import SandboxError
 
 _COPIES = f"{HOME}/.quor/apps"
 _DOUBT = "The same request was cut short earlier, so it may have been carried out already."
@@ -67,11 +68,16 @@ class UseApp(Tool):
             return Outcome(str(error), cut_short=True)
         except AppError as error:
             raise ToolError(str(error)) from None
-        text = await self._show(agent, call_id, answer.body) + "\n[There are more pages.]" * answer.more_pages
-        if answer.file:
-            path = f"{_COPIES}/{call_id}-file{mimetypes.guess_extension(answer.file[0]) or ''}"
-            await (await agent.workspace.sandbox()).files.write(path, answer.file[1])
-            text += f"\n[A file came with it, and is saved as {path}. Look at it with read_file.]"
+        try:
+            text = await self._show(agent, call_id, answer.body)
+            if answer.file:
+                path = f"{_COPIES}/{call_id}-file{mimetypes.guess_extension(answer.file[0]) or ''}"
+                await (await agent.workspace.sandbox()).files.write(path, answer.file[1])
+                text += f"\n[A file came with it, and is saved as {path}. Look at it with read_file.]"
+        except SandboxError as error:  # as a bare error, it would invite the model to send it again
+            start = answer.body[:2000].decode(errors="replace")
+            text = f"It was carried out, but its answer could not be saved. {error}\nIt begins: {start}"
+        text += "\n[There are more pages.]" * answer.more_pages
         return Outcome(text, failed=answer.failed, sources=[Source(kind="app", name=self._title)])
 
     def _is_same(self, earlier: dict[str, Any]) -> bool:
@@ -84,6 +90,7 @@ class UseApp(Tool):
         binary, text = b"\0" in body[:8192] or body.startswith(b"%PDF"), body.decode(errors="replace")
         with suppress(ValueError, RecursionError):
             text = json.dumps(json.loads(body), ensure_ascii=False, separators=(",", ":"))
+        text = text.encode(errors="replace").decode()  # JSON can hold half an emoji, and the log cannot
         room = 2000 if self.save_as else agent.result_size
         if not (self.save_as or binary or len(text) > room):
             return text or "Done."

@@ -43,7 +43,7 @@ async def remote(app: App, url: str, access: Access, connections: Connections) -
             if (yield request).status_code == 401:
                 raise await connections.expire(user_id, app)
 
-    async with http_client(access, vetted=True, most=MOST_BYTES) as client:
+    async with http_client(access, app_id=app.id, most=MOST_BYTES) as client:
         client.auth = Renewing()
         async with streamable_http_client(url, http_client=client) as streams:
             yield streams
