@@ -60,6 +60,12 @@ async def test_an_upload_past_a_limit_names_it_and_leaves_nothing(job, quor_home
     assert await library.files() == ["a", "b"]
     assert len([*quor_home.glob("blobs/library/*/*")]) == 2
     assert await library.add({"c": "x" * 5118, "d": "1", "e": "1"}) == ["c", "d", "e"]
+    assert await library.add({"a": "A" * 10240, "b.zip": zipped({"b": "B" * 10240})}, replace=True) == [
+        "a",
+        "b",
+    ]
+    with pytest.raises(TooLarge, match="limit of 25 KB"):
+        await library.add({"d": "12"}, replace=True)
 
 
 async def test_names_that_clash_and_folders_that_move(job):

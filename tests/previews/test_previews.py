@@ -1,5 +1,6 @@
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -95,6 +96,11 @@ def test_a_live_app_gets_every_request_and_none_of_our_credentials(server, model
     work(model, session, call("bash", command="sed -i '1i oops(' outputs/echo/app.py"))
     assert "SyntaxError" in eventually(lambda: state()["problem"])
     assert app.get("/").status_code == 502
+    with ThreadPoolExecutor() as pool:
+        watching = pool.submit(state, failed := state()["version"])
+        assert app.get("/").status_code == 502
+        api.ok("POST", f"{session.path}/app/restart", params={"path": "outputs/echo"})
+        assert watching.result()["version"] != failed
 
     token = api.ok("GET", "/tokens")[0]
     assert other.get("/").status_code == 200

@@ -36,7 +36,7 @@ async def test_a_turn_with_no_budget_left_keeps_its_answer(job):
 
 async def test_an_app_is_started_afresh_and_opened(job):
     script = """mkdir outputs/{dead,lame}; cd outputs
-        echo '{"start": "python -c \\"import absent_module\\""}' > dead/quor-app.json
+        echo '{"start": "date +%N >> runs.log; python -c \\"import absent_module\\""}' > dead/quor-app.json
         echo '<h1>Sales</h1><script>draw()</script>' > lame/index.html"""
     await job.open(max_repairs=0)
     events = await job.turn(call("bash", command=script), say("Done."))
@@ -45,6 +45,7 @@ async def test_an_app_is_started_afresh_and_opened(job):
     assert "No module named 'absent_module'" in found["outputs/dead"]
     assert "draw is not defined" in found["outputs/lame"]
     assert job.ending.outputs == ["outputs/dead", "outputs/lame"]
+    assert rounds(await job.turn(say("What it wrote as it started is no new version."))) == []
 
 
 async def test_a_receipt_names_what_had_been_read_by_then_and_nothing_later(web, job):

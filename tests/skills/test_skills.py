@@ -79,8 +79,11 @@ async def test_a_broken_skill_alone_is_flagged_and_the_model_gets_the_rest(job):
         await job.runtime.skills.edit(user, bad.id, "SKILL.md", skill("stale"), bad.version)
     with pytest.raises(Conflict, match="named good already"):
         await upload(job, user, {"SKILL.md": skill("good", "Another.")})
+    with pytest.raises(Conflict, match="named good, mended already"):
+        await upload(job, user, {f"{name}/SKILL.md": skill(name, "New.") for name in ("good", "mended")})
     (replaced,) = await upload(job, user, {"SKILL.md": skill("good", "Another.")}, replace=True)
     assert replaced.id == good.id
+    await upload(job, user, {"odd/skill.md": skill("odd"), "odd/SKILL.md/x": "File and folder at once."})
     assert (await job.use("bash", command="ls /skills/good")).text == "SKILL.md"
     with pytest.raises(QuorError, match=r"holds no SKILL\.md"):
         await upload(job, user, {"notes.zip": zipped({"a.md": "a"})})
@@ -149,6 +152,7 @@ def test_saved_from_a_session_cloned_from_git_and_picked_for_a_message(web, serv
         "two"
     ]
     assert [each["name"] for each in clone("https://git.test/team/kit").json()] == ["one", "two"]
+    assert clone("https://git.test/team/kit?token=x").json()[0]["origin"] == "https://git.test/team/kit"
     assert "not found" in clone("https://git.test/team/absent").text
     assert "not a repository's address" in clone("--upload-pack=touch x").text
     admin.ok("PUT", "/admin/policy", json={"deny": ["git.test"]})

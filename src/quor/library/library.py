@@ -72,17 +72,20 @@ class Library:
         known = await self._rows(owner_id)
         await sweep_blobs(self._blobs / owner_id, {row["upload_id"] for row in known})
         room = self.limits.total - sum(row["size"] for row in known)
+        replaceable = {row["path"]: row["size"] for row in known if replace}
         received: list[Row] = []
 
         async def receive(name: str, chunks: AsyncIterable[bytes] | None) -> None:
+            nonlocal room
             row = tree.new_row(owner_id, clean_path(f"{folder}/{name}"))
             if chunks is not None:
                 if sum(bool(each["digest"]) for each in received) >= self.limits.count:
                     raise TooLarge(
                         f"An upload may hold {self.limits.count:,} files. Send the rest in another."
                     )
-                left = room - sum(each["size"] for each in received)
-                await self._store(row, at_most(self._bounded(name, chunks), left, self._no_room(name)))
+                room += replaceable.pop(row["path"], 0)
+                await self._store(row, at_most(self._bounded(name, chunks), room, self._no_room(name)))
+                room -= row["size"]
             received.append(row)
 
         def insert(connection: Connection) -> list[Row]:
@@ -97,8 +100,9 @@ class Library:
                 if not name.lower().endswith(".zip"):
                     await receive(name, chunks)
                     continue
-                async with self._scratch.sandbox(self.limits.size + max(room, 0) + (64 << 20)) as sandbox:
-                    limits = {"files": self.limits.count, "size": max(room, 0)}
+                most = max(room + sum(replaceable.values()), 0)
+                async with self._scratch.sandbox(self.limits.size + most + (64 << 20)) as sandbox:
+                    limits = {"files": self.limits.count, "size": most}
                     await unzip(sandbox, name, self._bounded(name, chunks), "found", **limits)
                     for entry in await sandbox.files.list("found", recursive=True):
                         content = (

@@ -1,5 +1,7 @@
 """Before a turn ends, opens what it made as a reader would, and sends the findings back for repair."""
 
+from contextlib import suppress
+
 from quor.agent import Agent, BudgetExceeded
 from quor.deliverables import Artifact, Finding, Report, artifacts_in, can_check, check_app, check_file
 from quor.events import ArtifactCheck, ArtifactsChecked
@@ -33,6 +35,10 @@ class Review:
             checks.append(ArtifactCheck(path=artifact.path, digest=artifact.digest, **report.model_dump()))
         if not checks:
             return False
+        if apps := {each.path for each in changed if each.kind == "app"}:
+            with suppress(SandboxError):  # one that writes a database as it starts is still what was checked
+                after = {each.path: each.digest for each in await artifacts_in(sandbox) if each.path in apps}
+                checks = [e.model_copy(update={"digest": after.get(e.path, e.digest)}) for e in checks]
         repair = any(check.findings for check in checks) and history.repairs < self._repairs
         try:
             agent.budget.check(history.spend)

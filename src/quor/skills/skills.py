@@ -94,7 +94,7 @@ class Skills:
         rows: list[dict[str, Any]] = []
 
         def insert(connection: Connection) -> list[str]:
-            dropped = []
+            dropped, clashes = [], []
             for row in rows:
                 twin = select(skills).where(skills.c.owner_id == owner_id, skills.c.name == row["name"])
                 if (old := connection.execute(twin).first()) is None:
@@ -106,9 +106,11 @@ class Skills:
                     connection.execute(skills.update().filter_by(id=old.id).values(row))
                     dropped.append(old.version)
                 else:
-                    raise Conflict(
-                        f"You have a Skill named {row['name']} already. Replace it, or rename one."
-                    )
+                    clashes.append(row["name"])
+            if len(clashes) > 1:
+                raise Conflict(f"You have Skills named {', '.join(clashes)} already. Replace or rename them.")
+            if clashes:
+                raise Conflict(f"You have a Skill named {clashes[0]} already. Replace it, or rename one.")
             return dropped
 
         try:
@@ -134,9 +136,8 @@ class Skills:
     async def copy(self, user: User | None, skill_id: str) -> Skill:
         """The user's own copy, which their sessions then have in place of the original."""
         original = await self.get(user, skill_id)
-        return (await self.add(user, [Bundle(original.skill.name, original.members)], original.skill.origin))[
-            0
-        ]
+        bundle = Bundle(original.skill.name, original.members)
+        return (await self.add(user, [bundle], original.skill.origin))[0]
 
     async def edit(
         self, user: User | None, skill_id: str, path: str, text: str | None, version: str | None = None

@@ -36,6 +36,7 @@ def fill(shelf: Path, contents: Contents) -> None:
         (shelf / name).mkdir(exist_ok=True)
         (shelf / name).chmod(0o755)
     for name, each in files.items():
-        with suppress(FileNotFoundError):  # deleted since it was listed
+        # Deleted since it was listed, or named as a folder is: neither may keep a sandbox from starting.
+        with suppress(FileNotFoundError, FileExistsError):
             os.link(each.blob, shelf / name)
             (shelf / name).chmod(0o755 if each.executable else 0o644)

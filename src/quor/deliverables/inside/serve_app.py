@@ -4,6 +4,7 @@ PATH can also be `port:N`, for a server that somebody else started.
 """
 
 import collections
+import functools
 import itertools
 import json
 import os
@@ -125,7 +126,7 @@ def await_change(
 
 
 def live(app: Path) -> None:
-    static_port = 0
+    static_port = functools.cache(serve_files)
     while True:
         command, recipe = None, Recipe()
         try:
@@ -137,7 +138,7 @@ def live(app: Path) -> None:
                 tell("starting")
                 port = (command := Command(recipe.start, app)).await_port(recipe.port)
             else:
-                port = static_port = static_port or serve_files(app / recipe.static)
+                port = static_port(app / recipe.static)
             tell("ready", port)
             await_change(app, recipe, before, command, port)
         except (Failure, app_folder.BadManifest) as error:

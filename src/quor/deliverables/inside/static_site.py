@@ -18,7 +18,8 @@ class _Server(ThreadingHTTPServer):
 
 def serve_files(app: Path) -> int:
     """In the background; returns the port. `app` is a folder, or a lone page."""
-    root, front = app_folder.root_of(app), app / "index.html" if app.is_dir() else app
+    lone = app.is_file()  # a folder may be one that a build has yet to make
+    root, front = (app.parent, app) if lone else (app, app / "index.html")
 
     class Handler(SimpleHTTPRequestHandler):
         def translate_path(self, path: str) -> str:
@@ -29,7 +30,7 @@ def serve_files(app: Path) -> int:
             navigating = "text/html" in self.headers.get("Accept", "") and not wanted.suffix
             if wanted == root or (navigating and not wanted.exists()):  # a route that the page itself draws
                 return str(front)
-            if app.is_dir():
+            if not lone:
                 return super().translate_path(path) if wanted.is_file() or app_folder.is_app(wanted) else ""
             return str(wanted) if wanted in app_folder.files_of(app) else ""
 

@@ -61,11 +61,11 @@ Office = Annotated[_Office, Depends()]
 @router.get("/sessions/{session_id}/app")
 async def watch_app(path: AppPath, sandbox: OwnSandbox, state: ServerState, version: str = "") -> AppState:
     """Starts it if need be. Given the `version` last seen, it waits up to 20 s for a change."""
-    server = state.runtime.app_servers.get(sandbox, path)
+    servers = state.runtime.app_servers  # asked afresh each time, since a restart replaces the server
     for _ in range(_WAIT_SECONDS):
-        if (await server.changed(version, 1)).version != version or state.closing:
+        if (await servers.get(sandbox, path).changed(version, 1)).version != version or state.closing:
             break
-    return server.state
+    return servers.get(sandbox, path).state
 
 
 @router.post("/sessions/{session_id}/app/restart")

@@ -58,7 +58,10 @@ async def clone_skills(source: Repository, quor: Quor, caller: Caller, replace: 
         return Subject(user_id=caller.id, app_user_id=caller.id)
 
     async with from_git(quor.scratch, quor.gateway.access(new_id(), describe), source.url) as bundles:
-        return await quor.skills.add(caller, bundles, source.url.strip(), replace=replace)
+        origin = source.url.strip().partition("?")[
+            0
+        ]  # all who get the Skill see it, and a query may be a key
+        return await quor.skills.add(caller, bundles, origin, replace=replace)
 
 
 @router.post("/skills/from-text")
