@@ -121,6 +121,8 @@ class Slack(Api):
 
     def _access(self, form):
         """A user's token is nested at first, and at the top when it is refreshed."""
+        if "code_verifier" in form:
+            raise _No("pkce_not_allowed")
         refreshing = form.get("grant_type") == "refresh_token"
         if not (grant := self.grant(form)):
             raise _No("invalid_refresh_token" if refreshing else "invalid_code")
