@@ -136,7 +136,7 @@ class _Channel:
             thread = await self.slack.all("read_thread", "messages", channel=self.id, ts=first["ts"])
             yield self._written(_in_order(thread))
 
-        latest = first.get("latest_reply", first["ts"])
+        latest: str = first.get("latest_reply") or first["ts"]
         start = hashlib.sha256(self._written([first])).hexdigest()
         opening = " ".join(self.writer.text(first).split()) if is_said(first) else ""
         return Item(
