@@ -5,6 +5,7 @@ import pytest
 
 from quor.errors import Forbidden, NotFound, QuorError
 from quor.knowledge.embeddings import DEFAULT_MODEL
+from quor.knowledge.search import Search
 from tests.fakes.model import say
 from tests.knowledge.sources import Service, contents, found, synced, write
 
@@ -95,6 +96,17 @@ async def test_nothing_tells_of_a_document_that_the_user_may_not_read(job, monke
     assert (await found(knowledge, "leave", bob), bool(await found(knowledge, "leave", ann))) == ([], True)
     await knowledge.change(owner, source.id, None, "private", [])
     assert await found(knowledge, "leave", ann) == []
+
+
+async def test_a_process_that_has_kept_up_answers_as_a_new_one_does(job, monkeypatch):
+    monkeypatch.setattr("quor.knowledge.index._COMMON_FROM", 2)
+    knowledge, service = (await job.open()).runtime.knowledge, Service(monkeypatch)
+    for turn in range(1, 6):  # by the end, most of what it has seen has been deleted
+        service.documents |= {f"{n}": ("pear " * (n + turn) + "plum " * (n % 3), {}) for n in range(turn, 7)}
+        await synced(knowledge, "website", url="https://a.test")
+        answer = await knowledge.search(None, "pears and plums")
+        fresh = Search(knowledge._database, knowledge.embedder)
+        assert (len(answer.hits), answer) == (6, await fresh.run(None, "pears and plums", 10, 1))
 
 
 async def test_the_agent_searches_reads_and_is_told_how_to_cite(job, tmp_path):

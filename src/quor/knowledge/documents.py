@@ -32,8 +32,8 @@ def replace(
         context = " ".join(about | {piece.place: None})
         words = len(context.split()) + len(piece.text.split())
         rows.append(dict(piece, revision=revision, number=number, words=words, context=context))
-    if rows:
-        connection.execute(passages.insert(), rows)
+    if rows:  # with `returning` they go in one statement, and the full-text index is written once
+        connection.execute(passages.insert().returning(passages.c.id), rows)
 
 
 def amend(connection: Connection, row: Mapping[str, Any], names: Collection[str]) -> None:

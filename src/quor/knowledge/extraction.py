@@ -99,7 +99,7 @@ class Extractor:
             self._sandbox = await self._stack.enter_async_context(self._scratch.sandbox(64 << 20))
         if not self._process or self._process.done():
             await self._stop_process()
-            self._requests = requests = asyncio.Queue()
+            self._requests = requests = asyncio.Queue[bytes]()
 
             async def stdin() -> AsyncIterator[bytes]:
                 while True:

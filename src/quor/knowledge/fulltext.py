@@ -5,7 +5,8 @@ documents that the user may not read.
 """
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from sqlalchemy import Connection
 
@@ -28,16 +29,31 @@ def prepare(connection: Connection) -> None:
         connection.exec_driver_sql(f"CREATE {statement}")
 
 
-def stems_of(text: str) -> list[str]:
-    """Its words in order, as the index spells them."""
-    with closing(sqlite3.connect(":memory:")) as scratch:
-        scratch.execute(f"CREATE VIRTUAL TABLE given USING fts5(text, {_TOKENS})")
-        scratch.execute("CREATE VIRTUAL TABLE words USING fts5vocab(given, instance)")
-        scratch.execute("INSERT INTO given VALUES (?)", (text,))
-        return [stem for (stem,) in scratch.execute("SELECT term FROM words ORDER BY offset")]
+def stems_of(*texts: str) -> list[list[str]]:
+    """Each one's words in order, as the index spells them."""
+    stems: list[list[str]] = [[] for _ in texts]
+    with _indexed(enumerate(texts)) as scratch:
+        for number, stem in scratch.execute("SELECT doc, term FROM words ORDER BY offset"):
+            stems[number].append(stem)
+    return stems
 
 
 def occurrences(connection: Connection, stem: str) -> str:
     """A passage's id for each time that it has the word, with commas between: far quicker than rows."""
     query = "SELECT group_concat(doc) FROM knowledge_words WHERE term = ?"
     return connection.exec_driver_sql(query, (stem,)).scalar() or ""
+
+
+def occurrences_in(texts: Iterable[tuple[int, str]]) -> dict[str, str]:
+    """The same for every word, among these passages alone."""
+    with _indexed(texts) as scratch:
+        return dict(scratch.execute("SELECT term, group_concat(doc) FROM words GROUP BY term"))
+
+
+@contextmanager
+def _indexed(texts: Iterable[tuple[int, str]]) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.execute(f"CREATE VIRTUAL TABLE given USING fts5(text, {_TOKENS})")
+        scratch.execute("CREATE VIRTUAL TABLE words USING fts5vocab(given, instance)")
+        scratch.executemany("INSERT INTO given (rowid, text) VALUES (?, ?)", texts)
+        yield scratch

@@ -7,13 +7,29 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
+from quor.knowledge import fulltext
 from quor.knowledge.embeddings import STORED_AS
 from quor.knowledge.tables import passages, vectors
 
 Numbers = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Postings = tuple[NDArray[np.int32], NDArray[np.uint16]]
+"""The positions of the passages that have a word, and how often each has it."""
+
+INDEXED = select(passages.c.id, passages.c.context + " " + passages.c.text)
+_COMMON_FROM = 500  # passages
+_MOST_CAUGHT_UP = 2000  # new passages; after more, it is quicker to look the common words up again
 _BLOCK = 4096  # vectors; adding one copies no more than these
 _COUNT = select(func.count()).select_from(passages)
+
+
+def numbers_in(text: str | None) -> Numbers:
+    return np.fromstring(text or "", np.int64, sep=",")
+
+
+def _postings(ids: Numbers, occurrences: str) -> Postings:
+    found, counts = np.unique(numbers_in(occurrences), return_counts=True)
+    return np.searchsorted(ids, found).astype(np.int32), counts.astype(np.uint16)
 
 
 def _none() -> Numbers:
@@ -31,6 +47,14 @@ class Snapshot:
     blocks: tuple[tuple[Numbers, Floats], ...] = ()
     """Positions, and their vectors."""
     last_vector: int = 0
+    common: dict[str, Postings] = field(default_factory=dict)
+    """Common words take nearly all the time of a search, so each is looked up once."""
+
+    def postings(self, connection: Connection, stem: str) -> Postings:
+        found = self.common.get(stem) or _postings(self.ids, fulltext.occurrences(connection, stem))
+        if len(found[0]) >= _COMMON_FROM:
+            self.common[stem] = found
+        return found
 
     def embedded(self) -> NDArray[np.bool_]:
         found = np.zeros(len(self.ids), bool)
@@ -62,7 +86,7 @@ class Index:
         self._lock = threading.Lock()
 
     def current(self, connection: Connection) -> Snapshot:
-        """It has at least all that the connection's transaction can see."""
+        """This must be the first read of the transaction: the two are then of the same moment."""
         with self._lock:
             had, self._snapshot = self._snapshot, self._extended(connection, self._snapshot)
             size = len(self._snapshot.ids)
@@ -76,6 +100,13 @@ class Index:
         if rows := connection.execute(query.where(passages.c.id > int(ids[-1] if len(ids) else 0))).all():
             columns = zip((ids, revisions, words), zip(*rows, strict=True), strict=True)
             ids, revisions, words = (np.concatenate([had, new]) for had, new in columns)
+        common = old.common.copy() if len(rows) <= _MOST_CAUGHT_UP else {}
+        if rows and common:
+            texts = connection.execute(INDEXED.where(passages.c.id >= rows[0].id))
+            for stem, occurrences in fulltext.occurrences_in((row[0], row[1]) for row in texts).items():
+                if stem in common:
+                    (had, counts), (new, more) = common[stem], _postings(ids, occurrences)
+                    common[stem] = np.concatenate([had, new]), np.concatenate([counts, more])
         blocks, last = [*old.blocks], old.last_vector
         news = select(vectors).where(vectors.c.id > last).order_by(vectors.c.id)
         for batch in connection.execute(news).partitions(_BLOCK):
@@ -88,4 +119,4 @@ class Index:
                     before, theirs = blocks.pop()
                     positions, matrix = np.concatenate([before, positions]), np.concatenate([theirs, matrix])
                 blocks.append((positions, matrix))
-        return Snapshot(ids, revisions, words, tuple(blocks), last)
+        return Snapshot(ids, revisions, words, tuple(blocks), last, common if rows else old.common)

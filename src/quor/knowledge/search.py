@@ -4,13 +4,13 @@ from collections import Counter
 from contextlib import suppress
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from quor.accounts import User
-from quor.knowledge import ranking
 from quor.knowledge.documents import DESCRIBED
 from quor.knowledge.embeddings import STORED_AS, Embedder, NoEmbeddings
-from quor.knowledge.index import Index
+from quor.knowledge.index import Index, numbers_in
+from quor.knowledge.ranking import Ranking
 from quor.knowledge.records import KnowledgeAnswer, KnowledgeHit
 from quor.knowledge.tables import documents, passages, readable_by, vectors
 from quor.store import Database
@@ -30,14 +30,13 @@ class Search:
                 vector = np.frombuffer(await self._embedder.query(query), STORED_AS).astype(np.float32)
 
         def find(connection: Connection) -> KnowledgeAnswer:
-            revisions = select(func.aggregate_strings(documents.c.revision, ",")).where(readable_by(user))
-            index = self._index.current(connection)
-            readable = np.isin(index.revisions, ranking.numbers_in(connection.scalar(revisions)))
+            index, allowed = self._index.current(connection), readable_by(user)
+            revisions = select(func.aggregate_strings(documents.c.revision, ",")).where(allowed)
+            readable = np.isin(index.revisions, numbers_in(connection.scalar(revisions)))
             if not readable.any():
                 return KnowledgeAnswer(hits=[])
             embedded = 0 if vector is None else int((readable & index.embedded()).sum())
-            words = ranking.by_words(connection, index, readable, query)
-            positions, scores = ranking.rank(index, readable, words, vector if embedded else None)
+            positions, scores = Ranking(connection, index, readable).best(query, vector if embedded else None)
             chosen: dict[int, float] = {}
             taken: Counter[int] = Counter()
             for position, score in zip(positions, scores, strict=True):
@@ -47,7 +46,7 @@ class Search:
                     if len(chosen) == limit:
                         break
             note = self._note(embedded, int(readable.sum()))
-            return KnowledgeAnswer(hits=_hits(connection, user, chosen), note=note)
+            return KnowledgeAnswer(hits=_hits(connection, allowed, chosen), note=note)
 
         return await self._database.read(find)
 
@@ -63,13 +62,15 @@ class Search:
         return ""
 
 
-def _hits(connection: Connection, user: User | None, scores: dict[int, float]) -> list[KnowledgeHit]:
+def _hits(
+    connection: Connection, allowed: ColumnElement[bool], scores: dict[int, float]
+) -> list[KnowledgeHit]:
     found = (
         passages.c.id.label("row"),
         passages.c.number.label("passage"),
         passages.c.place,
         passages.c.text,
     )
-    query = DESCRIBED.add_columns(*found).join(passages).where(passages.c.id.in_(scores), readable_by(user))
+    query = DESCRIBED.add_columns(*found).join(passages).where(passages.c.id.in_(scores), allowed)
     rows = {row["row"]: row for row in connection.execute(query).mappings()}
     return [KnowledgeHit(**rows[each], score=score) for each, score in scores.items()]

@@ -135,20 +135,26 @@ class Syncs:
             connection.execute(sources.update().filter_by(id=source_id).values(started))
             return source
 
-        while True:
-            source = await self._database.write(begin)
-            try:
+        finished = False
+        while not finished:
+            source, finished = await self._database.write(begin), True
+            async with self._noting_failure(source_id):
                 await self._read(source, on_progress)
                 await self._set(source_id, problem="", synced_at=now())
-            except QuorError as error:
-                await self._set(source_id, problem=str(error).encode(errors="replace").decode()[:1000])
-            except Exception as error:  # left as it is, it would be tried again at once, for ever
-                logger.exception("Source %s could not be read", source_id)
-                problem = f"Quor failed unexpectedly ({type(error).__name__}). See its log."
-                await self._set(source_id, problem=problem)
-            if await self._embed(source_id, on_progress):
-                break
+            async with self._noting_failure(source_id):  # also for what a failed listing did bring
+                finished = await self._embed(source_id, on_progress)
         await self._set(source_id, phase="idle", done=0, total=None, tried_at=now())
+
+    @asynccontextmanager
+    async def _noting_failure(self, source_id: str) -> AsyncIterator[None]:
+        try:
+            yield
+        except QuorError as error:
+            await self._set(source_id, problem=str(error).encode(errors="replace").decode()[:1000])
+        except Exception as error:  # left as it is, it would be tried again at once, for ever
+            logger.exception("The sync of source %s failed", source_id)
+            problem = f"Quor failed unexpectedly ({type(error).__name__}). See its log."
+            await self._set(source_id, problem=problem)
 
     async def _read(self, source: RowMapping, on_progress: OnProgress) -> None:
         source_id, told_at = source["id"], 0.0

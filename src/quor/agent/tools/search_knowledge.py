@@ -47,7 +47,7 @@ def heading_of(document: KnowledgeDocument) -> str:
     facts = (
         f"id {document.id}",
         f"{document.source}: {document.path}",
-        document.modified_at and f"changed {document.modified_at:%Y-%m-%d}",
+        f"changed {document.modified_at:%Y-%m-%d}" if document.modified_at else "",
         document.url,
     )
     return f"=== {document.title} ({'; '.join(filter(None, facts))})"

@@ -31,7 +31,9 @@ class Options(BaseModel):
         path = Path(os.path.realpath(text))
         if not (os.path.isabs(text) and os.path.isdir(path)):
             raise ValueError(f"{text} is not a folder on the server. Check the path")
-        if path == path.parent or any(map(path.is_relative_to, (data_folder().resolve(), *_MACHINES_OWN))):
+        if path == path.parent or any(
+            map(path.is_relative_to, (os.path.realpath(data_folder()), *_MACHINES_OWN))
+        ):
             raise ValueError(f"{text} holds Quor's or the machine's own secrets. Choose another")
         return str(path)
 
