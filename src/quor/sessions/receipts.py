@@ -85,8 +85,16 @@ def receipt_for(artifact: Artifact, log: Sequence[AnyEvent]) -> Receipt | None:
         model=next((event.model for event in turn.events if isinstance(event, AssistantMessage)), None),
         spend=_spend(turn.events),
         session_spend=_spend(so_far),
-        sources=list(dict.fromkeys(_sources(so_far)))[:_MOST_SOURCES],
+        sources=_once_each(_sources(so_far))[:_MOST_SOURCES],
     )
+
+
+def _once_each(sources: Iterator[Source]) -> list[Source]:
+    """A document counts once, whichever of its passages were read."""
+    found: dict[tuple[str, ...], Source] = {}
+    for each in sources:
+        found.setdefault((each.kind, each.name, each.link.partition("?")[0]), each)
+    return list(found.values())
 
 
 def _spend(events: Sequence[AnyEvent]) -> Spend:

@@ -19,6 +19,11 @@ class ReadDocument(Tool):
     id: str = Field(pattern=r"^\w{1,100}$")
     page: int | None = Field(default=None, ge=1)
     """Of a long text, from 1."""
+    save_as: str | None = None
+    """A path in the workspace for all its text, so that your code can take figures from it."""
+
+    def describe(self) -> tuple[str, str] | None:
+        return (f"Write {self.save_as}", "The text of a document in knowledge") if self.save_as else None
 
     async def run(self, agent: Agent, call_id: str) -> Outcome:
         try:
@@ -31,6 +36,10 @@ class ReadDocument(Tool):
             for each in document.passages
         )
         heading = heading_of(document)
+        if self.save_as:
+            whole = "\n\n".join(each.text for each in document.passages)
+            await (await agent.workspace.sandbox()).files.write(self.save_as, whole.encode(errors="replace"))
+            heading += f"\n[Saved as {self.save_as}.]"
         size = max(agent.result_size - len(heading) - len(HOW_TO_CITE), 1000)
         page = page_of(text or "[It has no text.]", self.page or 1, size, "read the same id with")
         source = Source(kind="knowledge", name=document.title, link=link_to(document.id))

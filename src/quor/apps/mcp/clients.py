@@ -57,7 +57,7 @@ class _Line:
             work.cancel()
 
     async def failure(self) -> QuorError:
-        await asyncio.wait([self.keeper], timeout=1)
+        await asyncio.wait([self.keeper], timeout=10)  # it knows the cause, once it has closed
         if self.keeper.done() and not self.keeper.cancelled():
             return self.keeper.result()
         self.keeper.cancel()

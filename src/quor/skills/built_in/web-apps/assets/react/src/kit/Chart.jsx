@@ -4,6 +4,8 @@ import { Empty } from "./States";
 
 export const colour = (index) => `var(--color-series-${(index % 6) + 1})`;
 
+// Keeps a label readable where it crosses a bar or a line.
+const HALO = { stroke: "var(--color-card)", strokeWidth: 4, paintOrder: "stroke" };
 const AXIS = { tickLine: false, axisLine: false, tickMargin: 8, tick: { fill: "var(--color-muted)", fontSize: 12 } };
 
 /** Values along `x`, which is evenly spaced: one row for each step. A series is {key, label, colour}. */
@@ -15,7 +17,7 @@ export function Chart({
   series,
   stacked,
   format = number,
-  formatAxis = compact,
+  formatAxis = format === number ? compact : format,
   formatX = String,
   formatTick = formatX,
   ticks,
@@ -72,7 +74,7 @@ export function Chart({
             {...place}
             stroke="var(--color-series-6)"
             strokeDasharray="4 4"
-            label={{ value: label, position: "x" in place ? "top" : "insideBottomLeft", ...AXIS.tick }}
+            label={{ value: label, position: "x" in place ? "top" : "insideBottomLeft", ...AXIS.tick, ...HALO }}
           />
         ))}
       </ComposedChart>
