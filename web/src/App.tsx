@@ -1,8 +1,10 @@
 import { Compass } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { Route, Switch } from "wouter";
+import { ConnectDialog } from "./apps/ConnectDialog";
 import { SessionPage } from "./conversation/SessionPage";
 import { Gate } from "./entry/Gate";
+import { CitedSheet } from "./knowledge/Citation";
 import { SharesPage } from "./previews/SharesPage";
 import { Windows } from "./previews/Windows";
 import { MissingPage } from "./shell/Page";
@@ -12,6 +14,12 @@ import { StartPage } from "./start/StartPage";
 const SkillsPage = lazy(() => import("./skills/SkillsPage"));
 const SkillPage = lazy(() => import("./skills/SkillPage"));
 const LibraryPage = lazy(() => import("./library/LibraryPage"));
+const AppsPage = lazy(() => import("./apps/AppsPage"));
+const AppPage = lazy(() => import("./apps/AppPage"));
+const CallbackPage = lazy(() => import("./apps/CallbackPage"));
+const KnowledgePage = lazy(() => import("./knowledge/KnowledgePage"));
+const SourcePage = lazy(() => import("./knowledge/SourcePage"));
+const DocumentPage = lazy(() => import("./knowledge/DocumentPage"));
 const SettingsPage = lazy(() => import("./settings/SettingsPage"));
 
 export function App() {
@@ -27,12 +35,22 @@ export function App() {
               <Route path="/skills" component={SkillsPage} />
               <Route path="/skills/:id">{({ id }) => <SkillPage id={id} />}</Route>
               <Route path="/library" component={LibraryPage} />
-              <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} />}</Route>
+              <Route path="/knowledge" component={KnowledgePage} />
+              <Route path="/knowledge/sources/:id">{({ id }) => <SourcePage key={id} id={id} />}</Route>
+              <Route path="/knowledge/documents/:id">{({ id }) => <DocumentPage id={id} />}</Route>
+              <Route path="/apps" component={AppsPage} />
+              <Route path="/apps/callback" component={CallbackPage} />
+              <Route path="/apps/:id">{({ id }) => <AppPage key={id} id={id} />}</Route>
+              <Route path="/settings/:section?/:item?">
+                {({ section }) => <SettingsPage section={section} />}
+              </Route>
               <Route>
                 <MissingPage icon={Compass} title="There is no such page" />
               </Route>
             </Switch>
           </Suspense>
+          <CitedSheet />
+          <ConnectDialog />
         </Shell>
       </Windows>
     </Gate>

@@ -1,6 +1,8 @@
 import clsx from "clsx";
 import { ChevronLeft, ChevronRight, Gauge, Globe, Lock, Settings2, Shield } from "lucide-react";
 import type { ReactNode } from "react";
+import { useAppTitles } from "@/apps/queries";
+import { nameApp } from "@/apps/wording";
 import { formatSize } from "@/text/quantities";
 import { Button } from "@/ui/Button";
 import { type Entry, PAGE, type Pages } from "./pages";
@@ -36,7 +38,8 @@ export function Log({ label, entries, byline }: Props) {
 }
 
 function Line({ entry, children }: { entry: Entry; children: ReactNode }) {
-  const { kind, outcome, method, destination, path, rule, sent, received, at } = entry;
+  const { kind, outcome, method, destination, path, sent, received, at } = entry;
+  const rule = nameApp(entry.rule, useAppTitles());
   const { icon: Icon, name } = KINDS[kind];
   const request = kind === "network" && destination;
   const facts = [

@@ -1765,6 +1765,8 @@ export interface components {
              * @description Markdown. Null if it takes no token.
              */
             token_help: string | null;
+            /** Testable */
+            testable: boolean;
             /** Action Count */
             action_count: number;
             /** Actions */
@@ -1801,6 +1803,8 @@ export interface components {
              * @description Markdown. Null if it takes no token.
              */
             token_help: string | null;
+            /** Testable */
+            testable: boolean;
             /** Action Count */
             action_count: number;
         };
@@ -1835,6 +1839,8 @@ export interface components {
              * @description Markdown. Null if it takes no token.
              */
             token_help: string | null;
+            /** Testable */
+            testable: boolean;
             /** Action Count */
             action_count: number;
             /** Enabled */
@@ -1849,6 +1855,8 @@ export interface components {
              */
             command: string;
             set_up: components["schemas"]["OAuthSetUp"] | null;
+            /** Takes Secret */
+            takes_secret: boolean;
             /** Has Secret */
             has_secret: boolean;
             /**
@@ -2371,6 +2379,14 @@ export interface components {
             /** Problem */
             problem: string;
         };
+        /** GivenToken */
+        GivenToken: {
+            /**
+             * Token
+             * Format: password
+             */
+            token: string;
+        };
         /** Group */
         Group: {
             /** Id */
@@ -2696,6 +2712,8 @@ export interface components {
              * @description Markdown. Null if it takes no token.
              */
             token_help: string | null;
+            /** Testable */
+            testable: boolean;
             /** Action Count */
             action_count: number;
             /** Enabled */
@@ -3989,15 +4007,7 @@ export interface components {
             sandbox: string;
         };
         /** Token */
-        "Token-Input": {
-            /**
-             * Token
-             * Format: password
-             */
-            token: string;
-        };
-        /** Token */
-        "Token-Output": {
+        Token: {
             /** Id */
             id: string;
             /** Name */
@@ -4531,7 +4541,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Token-Output"][];
+                    "application/json": components["schemas"]["Token"][];
                 };
             };
             /** @description What is wrong */
@@ -6287,7 +6297,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Token-Input"];
+                "application/json": components["schemas"]["GivenToken"];
             };
         };
         responses: {

@@ -4,6 +4,7 @@ import { type MouseEvent, type ReactNode, useState } from "react";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Approval, Schemas } from "@/api/types";
+import { useAppTitles } from "@/apps/queries";
 import { refreshSession } from "@/sessions/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { isTouch } from "@/ui/browser";
@@ -47,6 +48,7 @@ export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
 function ApprovalCard({ approval, children }: { approval: Approval; children: ReactNode }) {
   const { id, session_id, title, why, detail, scope, choices } = approval;
   const [rejected, setRejected] = useState<string>();
+  const titleOf = useAppTitles();
   const rejecting = rejected === id;
   const decide = useMutation({
     mutationFn: (body: Schemas["Answer"]) =>
@@ -109,7 +111,7 @@ function ApprovalCard({ approval, children }: { approval: Approval; children: Re
       ) : (
         <div key={id} className="flex flex-wrap gap-2">
           {allow("once", "Allow once")}
-          {allow("session", `Allow ${describeScope(scope)} for this session`)}
+          {allow("session", `Allow ${describeScope(scope, titleOf)} for this session`)}
           {allow("web", "Allow the public web for this session")}
           <Button disabled={decide.isPending} className="max-sm:w-full" onClick={() => setRejected(id)}>
             Reject…

@@ -1,9 +1,12 @@
 import type { Approval } from "@/api/types";
+import type { TitleOf } from "@/apps/queries";
 
 /** What "for this session" covers. A host's port is said only where it is not that of HTTPS. */
-export function describeScope(scope: string) {
+export function describeScope(scope: string, titleOf: TitleOf) {
   const [kind, name = ""] = scope.split(" ");
   if (kind === "host") return name.replace(/:443$/, "");
+  if (kind === "action")
+    return `${scope.includes(", ") ? "these actions" : "this action"} in ${titleOf(name.replace(/:$/, ""))}`;
   if (name === "bash") return "all commands";
   if (name === "write_file") return "writing files";
   if (name === "edit_file") return "editing files";

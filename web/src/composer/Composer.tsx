@@ -10,8 +10,8 @@ import { AddMenu } from "./AddMenu";
 import { Chip } from "./Chip";
 import { setDraft, useDraft } from "./drafts";
 import { describeLimits } from "./limits";
-import { unpickSkills, usePickedSkills } from "./picked";
-import { SkillChip } from "./SkillChip";
+import { PickChips } from "./PickChips";
+import { unpick, usePicks } from "./picked";
 import { attach, attachDropped, discard, limitsQuery, usePending } from "./uploads";
 
 type Props = {
@@ -47,7 +47,7 @@ export function Composer({
   ...props
 }: Props) {
   const text = useDraft(target);
-  const skills = usePickedSkills(target);
+  const picks = usePicks(target);
   const pending = usePending().filter((each) => each.key === target);
   const { data } = useQuery(limitsQuery);
   const limits = data && describeLimits(data);
@@ -69,9 +69,7 @@ export function Composer({
         aria-label="Attachments"
         className="flex max-h-32 flex-wrap gap-1.5 overflow-y-auto px-2.5 pt-2.5 empty:hidden"
       >
-        {skills.map((name) => (
-          <SkillChip key={name} name={name} onRemove={() => unpickSkills(target, [name])} />
-        ))}
+        <PickChips {...picks} onRemove={(gone) => unpick(target, gone)} />
         {props.chips}
         {pending.map((each) => (
           <Chip

@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { Clock, CornerDownRight, Pencil, ScrollText, X } from "lucide-react";
+import { Blocks, Clock, CornerDownRight, type LucideIcon, Pencil, ScrollText, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import TextArea from "react-textarea-autosize";
 import { answer, api } from "@/api/client";
 import type { QueuedMessage, SessionDetail } from "@/api/types";
+import { useAppTitles } from "@/apps/queries";
 import { refreshSession } from "@/sessions/queries";
 import { counted } from "@/text/quantities";
 import { Button, IconButton } from "@/ui/Button";
@@ -32,8 +33,19 @@ export function Queue({ session, messages }: { session: SessionDetail; messages:
   );
 }
 
+function Named({ icon: Icon, names }: { icon: LucideIcon; names: string[] }) {
+  if (!names.length) return null;
+  return (
+    <span className="flex max-w-1/4 items-center gap-1 text-xs text-accent">
+      <Icon className="size-3.5" />
+      <span className="truncate">{names.join(", ")}</span>
+    </span>
+  );
+}
+
 function Queued({ session, message }: { session: string; message: QueuedMessage }) {
   const [edited, setEdited] = useState<string>();
+  const titleOf = useAppTitles();
   const params = { path: { session_id: session, message_id: message.id } };
   const onSettled = () => refreshSession(session);
   const close = () => {
@@ -56,12 +68,8 @@ function Queued({ session, message }: { session: string; message: QueuedMessage 
       <li className="flex min-h-9 items-center gap-2 pr-1 pl-3">
         <CornerDownRight className="text-faint" />
         <span className="flex-1 truncate">{message.text}</span>
-        {message.skills.length > 0 && (
-          <span className="flex max-w-1/3 items-center gap-1 text-xs text-accent">
-            <ScrollText className="size-3.5" />
-            <span className="truncate">{message.skills.join(", ")}</span>
-          </span>
-        )}
+        <Named icon={ScrollText} names={message.skills} />
+        <Named icon={Blocks} names={message.apps.map(titleOf)} />
         <span className="shrink-0 text-xs text-faint">
           {message.attachments.length > 0 && `${counted(message.attachments.length, "file")} · `}Queued
         </span>

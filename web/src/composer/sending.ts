@@ -8,7 +8,7 @@ import type { UserRow, View } from "@/conversation/view";
 import { askToNotify } from "@/sessions/notifications";
 import { refreshSession } from "@/sessions/queries";
 import { restoreDraft } from "./drafts";
-import { pickedSkills, pickSkills, unpickSkills } from "./picked";
+import { type Picks, pick, picksOf, unpick } from "./picked";
 
 /** After this long in line, a message moves from the transcript to the queue, where it can be changed. */
 const PATIENCE_MS = 2500;
@@ -19,7 +19,7 @@ const useOutbox = create<Record<string, Outgoing | undefined>>(() => ({}));
 /** For each session on screen that would take a message at once, the last event that it has. */
 const readyAfter = new Map<string, number>();
 
-type Message = { text: string; skills: string[] };
+type Message = Picks & { text: string };
 
 export function showSent(session: string, message: Message, attachments: string[], after = 0) {
   const row: UserRow = { kind: "user", key: Number.POSITIVE_INFINITY, ...message, attachments };
@@ -44,20 +44,20 @@ export async function post(session: string, body: Message) {
 
 /** A message that cannot be sent goes back to the composer. */
 export async function send(session: string, text: string) {
-  const skills = pickedSkills(session);
-  unpickSkills(session, skills);
+  const picks = picksOf(session);
+  unpick(session, picks);
   const after = readyAfter.get(session);
   if (after !== undefined) {
     const uploads = cache.getQueryData<SessionDetail>(["session", session])?.attachments ?? [];
     const unsent = uploads.filter((upload) => !upload.message_id).map((upload) => upload.path);
     readyAfter.delete(session);
-    showSent(session, { text, skills }, unsent, after);
+    showSent(session, { text, ...picks }, unsent, after);
   }
   try {
-    await post(session, { text, skills });
+    await post(session, { text, ...picks });
   } catch (error) {
     restoreDraft(session, text);
-    pickSkills(session, skills);
+    pick(session, picks);
     noticeLogout(error);
     toast.error((error as Error).message);
   }

@@ -152,3 +152,34 @@ test("a request for approval does not displace an open question", () => {
   const { rows } = view(user("Go"), asked, { type: "question_asked" }, asked).main;
   expect(rows.map((row) => row.kind)).toEqual(["user", "approval", "approval", "question"]);
 });
+
+test("each App that was needed is offered once, below the reply, until the user speaks", () => {
+  const needs = (app: string, agent_id?: string) => ({
+    ...result("a", "use_app", "error"),
+    connect: app,
+    agent_id: agent_id ?? null,
+  });
+  const turn = [
+    user("Go"),
+    needs("slack"),
+    needs("slack", "sub"),
+    needs("gmail", "sub"),
+    reply("Stuck"),
+    end,
+  ];
+  expect(view(...turn).main.rows).toMatchObject([
+    { kind: "user" },
+    { kind: "reply" },
+    { app: "slack", open: true },
+    { app: "gmail", open: true },
+    { kind: "ending", reply: "Stuck" },
+  ]);
+  const offers = view(...turn, user("Again"), needs("gmail")).main.rows.filter(
+    (row) => row.kind === "connect",
+  );
+  expect(offers.map(({ app, open }) => `${app} ${open}`)).toEqual([
+    "slack false",
+    "gmail false",
+    "gmail true",
+  ]);
+});

@@ -1,5 +1,13 @@
 import type { Delta, StoredEvent, StreamItem } from "@/api/types";
-import { type CallRow, EMPTY_THREAD, NO_DRAFT, type Row, type Thread, type View } from "./view";
+import {
+  type CallRow,
+  type ConnectRow,
+  EMPTY_THREAD,
+  NO_DRAFT,
+  type Row,
+  type Thread,
+  type View,
+} from "./view";
 
 const KEPT_OUTPUT = 16_000;
 /** Their own events say more than their calls do, so a call to one shows only if it fails. */
@@ -33,6 +41,7 @@ export function fold(before: View, items: StreamItem[]): View {
     } else if (item.seq > view.seq) {
       view.seq = item.seq;
       addEvent(view, threadOf(item.agent_id), item);
+      if (item.type === "tool_result" && item.connect) offer(threadOf(null).rows, item.connect, item.seq);
       if (item.type === "user_message" && item.message_id) remember("started", item.message_id);
       for (const path of filesOf(item)) remember("files", path);
     }
@@ -70,12 +79,14 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
     case "user_message":
     case "question_answered":
       closeInTurn(rows, "question");
+      for (const row of openOffers(rows)) rows[rows.lastIndexOf(row)] = { ...row, open: false };
       rows.push({
         kind: "user",
         key,
         text: event.text,
         attachments: event.attachments.map(({ path }) => path),
         skills: event.type === "user_message" ? event.skills : undefined,
+        apps: event.type === "user_message" ? event.apps : undefined,
       });
       if (event.type === "user_message") view.began = event.at;
       break;
@@ -151,6 +162,8 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
       closeInTurn(rows, "question");
       closeInTurn(rows, "tasks");
       const last = rows.findLast((row) => row.kind !== "checks");
+      // An offer to connect moves below the reply, where it is seen.
+      for (const row of openOffers(rows)) rows.push(...rows.splice(rows.lastIndexOf(row), 1));
       rows.push({
         kind: "ending",
         key,
@@ -175,6 +188,16 @@ function filesOf(event: StoredEvent): string[] {
   if (event.type === "turn_finished") return event.outputs;
   const path = event.type === "tool_call" && event.name.endsWith("_file") && event.arguments.path;
   return typeof path === "string" ? [path] : [];
+}
+
+/** Always in the main thread, since a subagent's is out of sight. */
+function offer(rows: Row[], app: string, key: number) {
+  if (!openOffers(rows).some((row) => row.app === app)) rows.push({ kind: "connect", key, app, open: true });
+}
+
+function openOffers(rows: Row[]): ConnectRow[] {
+  const sinceSaid = rows.slice(rows.findLastIndex((row) => row.kind === "user") + 1);
+  return sinceSaid.filter((row) => row.kind === "connect");
 }
 
 function problemsInTurn(rows: Row[]) {

@@ -8,7 +8,16 @@ export type CallRow = {
   output: string;
   result?: Schemas["ToolResult"];
 };
-export type UserRow = { kind: "user"; key: number; text: string; attachments: string[]; skills?: string[] };
+export type UserRow = {
+  kind: "user";
+  key: number;
+  text: string;
+  attachments: string[];
+  skills?: string[];
+  apps?: string[];
+};
+/** An App that a call needed. It is `open` until the user next says something. */
+export type ConnectRow = { kind: "connect"; key: number; app: string; open: boolean };
 export type QuestionRow = { kind: "question"; key: number; event: Schemas["QuestionAsked"]; open: boolean };
 export type ApprovalRow = { kind: "approval"; key: number; event: Schemas["ApprovalRequested"] };
 export type ChecksRow = { kind: "checks"; key: number; event: Schemas["ArtifactsChecked"] };
@@ -28,6 +37,7 @@ export type Row =
   | CallRow
   | QuestionRow
   | ApprovalRow
+  | ConnectRow
   | ChecksRow
   | EndingRow
   /** An answer that was sent back for repair. */

@@ -1,11 +1,13 @@
 import clsx from "clsx";
-import { AppWindow, Library, ScrollText } from "lucide-react";
+import { AppWindow, Blocks, BookOpen, Library, ScrollText } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { closeDrawer } from "./layout";
 
 const PLACES = [
   { href: "/skills", name: "Skills", icon: ScrollText },
   { href: "/library", name: "Library", icon: Library },
+  { href: "/knowledge", name: "Knowledge", icon: BookOpen },
+  { href: "/apps", name: "Apps", icon: Blocks },
   { href: "/shared", name: "Shared apps", icon: AppWindow },
 ];
 

@@ -1,7 +1,7 @@
 import { answer, api, inSession } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { NEW_SESSION, setDraft } from "@/composer/drafts";
-import { pickedSkills, unpickSkills } from "@/composer/picked";
+import { picksOf, unpick } from "@/composer/picked";
 import { post, showSent } from "@/composer/sending";
 import { discard, type Pending, pendingOf, setProgress, upload } from "@/composer/uploads";
 
@@ -10,7 +10,7 @@ import { discard, type Pending, pendingOf, setProgress, upload } from "@/compose
  * fails or an upload is cancelled, the session is removed, and the draft and the other files stay.
  */
 export async function begin(text: string, body: Schemas["NewSession"]) {
-  const skills = pickedSkills(NEW_SESSION);
+  const picks = picksOf(NEW_SESSION);
   const { id } = await answer(api.POST("/api/sessions", { body }));
   const files: Pending[] = [];
   try {
@@ -23,8 +23,8 @@ export async function begin(text: string, body: Schemas["NewSession"]) {
       paths.push((await upload(id, file)).path);
     }
     if (files.some(isCancelled)) throw new Error("An upload was cancelled.");
-    showSent(id, { text, skills }, paths);
-    await post(id, { text, skills });
+    showSent(id, { text, ...picks }, paths);
+    await post(id, { text, ...picks });
   } catch (error) {
     for (const file of files) setProgress(file, undefined);
     await api.DELETE("/api/sessions/{session_id}", inSession(id)).catch(() => {});
@@ -33,7 +33,7 @@ export async function begin(text: string, body: Schemas["NewSession"]) {
   }
   files.forEach(discard);
   setDraft(NEW_SESSION, "");
-  unpickSkills(NEW_SESSION, skills);
+  unpick(NEW_SESSION, picks);
   return id;
 }
 

@@ -26,6 +26,7 @@ class AppSettings(AppDetail, ManagedApp):
     hosts: list[str]
     command: str = Field(description="Of an MCP server that runs in the sandbox.")
     set_up: OAuthSetUp | None
+    takes_secret: bool
     has_secret: bool
     otherwise: Ruling = Field(description="For a request that matches no action. Set it as the policy `*`.")
 
@@ -53,6 +54,7 @@ async def settings_of(app: App, request: Request, quor: Quor, caller: Caller) ->
         hosts=[host.url for host in definition.places],
         command=definition.mcp.command if definition.mcp else "",
         set_up=set_up,
+        takes_secret=definition.takes_secrets,
         has_secret=bool(app.sealed_secret),
         otherwise=app.policies.get(OTHERWISE, "ask"),
     )

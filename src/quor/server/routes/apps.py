@@ -34,6 +34,7 @@ class AppInfo(BaseModel):
     account: str
     oauth: bool = Field(description="Signing in is possible: an admin has registered Quor with it.")
     token_help: str | None = Field(description="Markdown. Null if it takes no token.")
+    testable: bool
     action_count: int
 
 
@@ -58,7 +59,7 @@ class Connected(SignIn):
     app_id: str
 
 
-class Token(BaseModel):
+class GivenToken(BaseModel):
     token: SecretStr = Field(max_length=8192)
 
 
@@ -85,6 +86,7 @@ def describe(app: App, connection: Connection | None) -> AppDetail:
             "account": connection.account if connection else "",
             "oauth": bool(definition.oauth and app.client_id),
             "token_help": definition.token.help if definition.token else None,
+            "testable": bool(definition.identity or definition.mcp),
             "action_count": len(actions),
             "actions": actions,
         }
@@ -126,7 +128,7 @@ async def begin_sign_in(
 
 
 @router.put("/{app_id}/connection", status_code=204)
-async def connect_by_token(app_id: str, given: Token, quor: Quor, caller: Caller) -> None:
+async def connect_by_token(app_id: str, given: GivenToken, quor: Quor, caller: Caller) -> None:
     """The token is tried first, where the App has a way to."""
     await quor.apps.connect_by_token(caller.id, app_id, given.token.get_secret_value())
 

@@ -1,4 +1,5 @@
 import { sessionUrl } from "@/api/client";
+import { useAppTitles } from "@/apps/queries";
 import { useWorkspace } from "@/output/workspace";
 import { formatDuration } from "@/text/quantities";
 import { Spinner } from "@/ui/States";
@@ -15,7 +16,8 @@ export function Call({ row }: { row: CallRow }) {
   const tool = toolOf(row);
   const expansion = useExpanded(row.key, tool.startsOpen?.(row));
   const [doing, done, attempted] = tool.verbs;
-  const subject = subjectOf(tool, row);
+  const subject = subjectOf(tool, row, useAppTitles());
+  const warning = tool.warning?.(row);
   const screenshot = call.name === "browser";
   const alt = screenshot
     ? `Screenshot of ${subject || "the page"}`
@@ -31,7 +33,7 @@ export function Call({ row }: { row: CallRow }) {
         title={!result ? doing : result.status === "ok" ? done : attempted}
         subject={subject.trim().slice(0, 300)}
         code={tool.code}
-        aside={<Verdict row={row} />}
+        aside={warning ? <span className="text-warn">{warning}</span> : <Verdict row={row} />}
         expansion={leadsOn ? { toggle: () => openSubagent(call.call_id) } : expansion}
       >
         <div className="divide-y overflow-hidden rounded-lg border bg-sunken">

@@ -4,7 +4,9 @@ import { Code } from "@/markdown/Code";
 import { extensionOf, resolvePath } from "@/output/paths";
 import { useWorkspace } from "@/output/workspace";
 import type { CallRow } from "../view";
+import { FIND_ACTIONS, USE_APP } from "./apps";
 import { Diff } from "./Diff";
+import { READ_DOCUMENT, SEARCH_KNOWLEDGE } from "./knowledge";
 import { Pane, Printed } from "./Pane";
 import { argument, type Tool } from "./tool";
 import { browserTool, WEB_FETCH, WEB_SEARCH } from "./web";
@@ -70,6 +72,10 @@ const TOOLS: Record<string, Tool> = {
       </OfFile>
     ),
   },
+  find_actions: FIND_ACTIONS,
+  use_app: USE_APP,
+  search_knowledge: SEARCH_KNOWLEDGE,
+  read_document: READ_DOCUMENT,
   web_fetch: WEB_FETCH,
   web_search: WEB_SEARCH,
   delegate: { icon: Bot, verbs: ["Subagent", "Subagent", "Subagent"], subject: "title", Body: Raw },

@@ -8,6 +8,7 @@ import { TaskCard } from "../Tasks";
 import type { Row } from "../view";
 import { ApprovalStep } from "./ApprovalStep";
 import { Checks } from "./Checks";
+import { Connect } from "./Connect";
 import { Ending } from "./Ending";
 import { Question } from "./Question";
 import { Step } from "./Step";
@@ -51,6 +52,8 @@ function content(row: Row, last: boolean) {
       return <Question row={row} last={last} />;
     case "approval":
       return <ApprovalStep row={row} />;
+    case "connect":
+      return <Connect row={row} />;
     case "ending":
       return <Ending row={row} last={last} />;
   }

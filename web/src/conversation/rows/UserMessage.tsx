@@ -1,21 +1,19 @@
 import clsx from "clsx";
-import { SkillChip } from "@/composer/SkillChip";
+import { PickChips } from "@/composer/PickChips";
 import { FileIcon } from "@/output/FileIcon";
 import { nameOf } from "@/output/paths";
 import { useWorkspace } from "@/output/workspace";
 import { useExpanded } from "../context";
 import type { UserRow } from "../view";
 
-export function UserMessage({ row: { key, text, attachments, skills } }: { row: UserRow }) {
+export function UserMessage({ row: { key, text, attachments, skills, apps } }: { row: UserRow }) {
   const workspace = useWorkspace();
   const { open, toggle } = useExpanded(key);
   const long = text.length > 1500 || text.split("\n").length > 16;
   return (
     <div className="flex flex-col items-end gap-1.5 py-3 pl-8 sm:pl-16">
-      <ul aria-label="Skills" className="flex max-w-full flex-wrap justify-end gap-1.5 empty:hidden">
-        {skills?.map((name) => (
-          <SkillChip key={name} name={name} />
-        ))}
+      <ul aria-label="Skills and Apps" className="flex max-w-full flex-wrap justify-end gap-1.5 empty:hidden">
+        <PickChips skills={skills} apps={apps} />
       </ul>
       <div className="flex max-w-full flex-wrap justify-end gap-1.5 empty:hidden">
         {attachments.map((path) => (
