@@ -71,7 +71,8 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
     api.ok("POST", f"{source}/files", files={"file": ("plan.png", b"p")})
     names["document_id"] = eventually(lambda: api.ok("GET", f"{source}/documents")["documents"])[0]["id"]
     unknown = {name: "0" * 16 for name in names if name.endswith("_id")}
-    owned = [(method, path) for method, path in routes(server) if "{" in path and "/admin/" not in path]
+    shared = ("/api/admin/", "/api/apps/")  # an App is the organization's
+    owned = [(method, path) for method, path in routes(server) if "{" in path and not path.startswith(shared)]
     assert len(owned) > 15
     for stranger in (server.user(), server.user("admin")):
         assert stranger.ok("GET", "/sessions") == stranger.ok("GET", "/sessions?search=private") == []
