@@ -1,0 +1,1 @@
+"""Modules that run inside a sandbox, with the toolkit. `scripts.py` takes them there."""
