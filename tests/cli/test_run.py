@@ -66,7 +66,7 @@ def test_odd_names_go_in_and_come_out_and_twins_are_both_kept(quor, model, tmp_p
     for number, path in enumerate(paths):
         path.parent.mkdir(exist_ok=True)
         path.write_text(str(number))
-    model.script(call("bash", command="cp attachments/* outputs/"), say("Copied."))
+    model.script(call("bash", command="cp attachments/* outputs/"), say("Copied."), say("They came broken."))
     assert quor("run", "Copy", *(f"--attach={path}" for path in paths), "--out", "out").returncode == 0
     copied = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
     assert copied == {name: str(number) for number, name in enumerate([*NAMES, "a#b (2).txt"])}

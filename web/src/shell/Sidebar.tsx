@@ -55,7 +55,7 @@ export function Sidebar() {
             {MODIFIER} K
           </kbd>
         </div>
-        <Places />
+        {!search && <Places />}
       </div>
       <SessionList search={useSettled(search.trim(), 200)} />
       <AccountMenu />

@@ -12,6 +12,8 @@ from pathlib import Path
 CACHE = Path.home() / ".quor/pages"
 KEPT = 8
 # With a profile in common, a LibreOffice that the agent has started would be handed our job.
+# With the hidden ones, so that a page's number is its slide's.
+EVERY_SLIDE = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
 PROFILE = Path.home() / ".quor/office"
 
 
@@ -62,9 +64,9 @@ def _convert(document: Path, form: str, folder: Path) -> Path:
         # LibreOffice puts a lock file beside what it opens, and leaves it there if it is stopped.
         copy = shutil.copyfile(document, Path(scratch, f"document{document.suffix}"))
         options = ["--headless", "--norestore", f"-env:UserInstallation={PROFILE.as_uri()}"]
-        subprocess.run(
-            ["soffice", *options, "--convert-to", form, "--outdir", folder, copy], capture_output=True
-        )
+        slides = form == "pdf" and document.suffix.lower() in (".pptx", ".ppt", ".odp")
+        options += ["--convert-to", EVERY_SLIDE if slides else form, "--outdir", str(folder)]
+        subprocess.run(["soffice", *options, copy], capture_output=True)
     if not (made := folder / f"document.{form}").exists():
         raise OfficeError("LibreOffice could not open it; it may be damaged.")
     return made

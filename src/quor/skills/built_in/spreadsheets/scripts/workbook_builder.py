@@ -51,6 +51,7 @@ def usual_format(column: Any) -> str:
 class Sheet:
     def __init__(self, book: "Book", name: str, title: str, subtitle: str) -> None:
         self.book, self.raw, self.row = book, book.raw.add_worksheet(name), 3
+        self._after_inputs = 0
         self.widths: dict[int, float] = {}
         self.charts: list[tuple[int, Any, str]] = []
         self.put(0, 0, title, font_size=16, bold=True)
@@ -97,6 +98,7 @@ class Sheet:
     def input(self, name: str, label: str, value: Any, form: str = "General", note: str = "") -> None:
         """A value that the reader may change. Formulas refer to it by `name`."""
         check_name(name)
+        self.row -= self.row == self._after_inputs  # neighbours form one block
         self.put(self.row, 0, label, **LINE)
         field = {"font_color": SERIES[0], "bg_color": TINT, "border": 1, "border_color": RULE}
         self.put(self.row, 1, value, num_format=form, align="right", **field)
@@ -104,7 +106,7 @@ class Sheet:
         self.book.raw.define_name(name, f"='{self.raw.name.replace(chr(39), chr(39) * 2)}'!$B${self.row + 1}")
         for at, text in enumerate((label, str(value), note)):
             self.widen(at, len(text))
-        self.row += 1
+        self.row = self._after_inputs = self.row + 2
 
     def table(
         self,
