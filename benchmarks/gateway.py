@@ -62,7 +62,7 @@ async def measure(place: str) -> None:
     async with open_runtime(load_settings()) as runtime:
         gateway = runtime.gateway
         session = await runtime.sessions.create(None, None, "unattended", None)
-        sandbox = await runtime.worker.workspace(session).sandbox()
+        sandbox = await runtime.places.workspace(session).sandbox()
         ways = (
             ("Tunnelled TLS", "https", place),
             ("Plain HTTP", "http", place),

@@ -16,9 +16,9 @@ class Job:
     async def open(self, permission_mode="auto", network_mode=None, **settings):
         self.runtime = await self._stack.enter_async_context(open_runtime(load_settings(**settings)))
         self.session = await self.runtime.sessions.create(None, None, permission_mode, network_mode)
-        self.workspace = self.runtime.worker.workspace(self.session)
+        self.workspace = self.runtime.places.workspace(self.session)
         self.gateway = self.runtime.gateway
-        self.access = self.runtime.worker.access(self.session)
+        self.access = self.runtime.places.access(self.session)
         return self
 
     async def turn(self, *steps, text="Do the job", attachments=()):

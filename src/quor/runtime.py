@@ -19,11 +19,14 @@ from quor.previews import AppServers, Passes, Shares
 from quor.sessions import (
     Attachments,
     Equipment,
+    Forks,
     Leases,
+    Places,
     Queue,
     Review,
     Sessions,
     Shelves,
+    Undoing,
     UploadLimits,
     Worker,
 )
@@ -46,6 +49,9 @@ class Runtime:
     queue: Queue
     attachments: Attachments
     worker: Worker
+    places: Places
+    undoing: Undoing
+    forks: Forks
     apps: Apps
     scratch: Scratch
     skills: Skills
@@ -89,18 +95,20 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         knowledge = Knowledge(database, home, scratch, apps, settings.embedding_model, sizes)
         if serving:
             await stack.enter_async_context(_running(knowledge.syncs.serve(settings.knowledge_interval)))
+        shelves = Shelves(users, skills, library)
+        places = Places(database, log, workspaces, gateway, shelves)
         equipment = Equipment(
             users=users,
             knowledge=knowledge,
             apps=apps,
             catalogue=catalogue,
             budget=Budget(settings.max_steps, settings.max_tokens, settings.max_cost),
-            shelves=Shelves(users, skills, library),
+            shelves=shelves,
             review=Review(app_servers, settings.max_repairs),
             search=_search(settings),
             tools=[generate_image_by(settings.image_model, catalogue)] if settings.image_model else [],
         )
-        worker = Worker(database, log, leases, workspaces, gateway, equipment)
+        worker = Worker(database, log, leases, workspaces, places, gateway, equipment)
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
@@ -117,6 +125,9 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             queue=Queue(database),
             attachments=Attachments(database, uploads),
             worker=worker,
+            places=places,
+            undoing=Undoing(database, log, leases, places, gateway, apps),
+            forks=Forks(database, workspaces, gateway),
             apps=apps,
             scratch=scratch,
             skills=skills,

@@ -1,7 +1,10 @@
 """Runs several jobs at once. None outlives the call, and a failure is raised as itself, not in a group."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 
 async def until_all(*jobs: Coroutine[None, None, None]) -> None:
@@ -24,3 +27,14 @@ async def until_first(*jobs: Coroutine[None, None, None]) -> None:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
     done.pop().result()
+
+
+async def for_each(items: Iterable[_T], act: Callable[[_T], Awaitable[None]], at_once: int = 8) -> None:
+    """A few at a time, so that both ends of a stream are kept busy."""
+    pending = iter(items)
+
+    async def drain() -> None:
+        for item in pending:
+            await act(item)
+
+    await until_all(*(drain() for _ in range(at_once)))

@@ -6,7 +6,7 @@ import pytest
 
 from quor.sandbox import LimitExceeded, Limits, delete_storage
 from quor.store import Blobs, Database
-from quor.workspaces import Workspaces
+from quor.workspaces import Scratch, Workspaces
 
 NAMES = ["a", "b.txt", "photo (1).png", "報告", "-rf", "trailing ", "new\nline", "\udcff", "~", ".git", "*"]
 DESCRIBE = r"""find . -mindepth 1 -printf '%y %m %p %l\0' | sort -z
@@ -16,7 +16,7 @@ find . -type f -print0 | sort -z | xargs -0r md5sum"""
 @pytest.fixture
 async def workspace(tmp_path):
     with closing(Database(tmp_path / "quor.db")) as database:
-        workspaces = Workspaces(database, tmp_path, Limits(disk=64 << 20))
+        workspaces = Workspaces(database, tmp_path, Scratch(tmp_path), Limits(disk=64 << 20))
         yield workspaces.get("w")
         await workspaces.close()
 
@@ -53,7 +53,7 @@ async def test_a_random_tree_comes_back_exactly(workspace, tmp_path, seed):
     await workspace.checkpoint("s", 1)
     await lose(workspace, tmp_path)
     statuses = []
-    workspace.on_status = lambda: statuses.append(workspace.status)
+    workspace.on_status["test"] = lambda: statuses.append(workspace.status)
     assert await run(workspace, DESCRIBE) == before
     assert statuses == ["initializing", "restoring", "running"]
 

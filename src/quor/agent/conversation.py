@@ -32,7 +32,9 @@ from quor.events import (
     ToolCall,
     ToolResult,
     TurnFinished,
+    TurnsUndone,
     UserMessage,
+    WorkspacePrepared,
 )
 from quor.models.history import estimate_tokens
 
@@ -111,6 +113,12 @@ class Conversation:
             case ArtifactsChecked(repair=True):
                 self.steps[-1].advised = self.steps[-1].sent_back = True
                 self._add(event.seq, _from_quor(_repair_request(event)))
+            case WorkspacePrepared() if event.status:
+                self._add(
+                    event.seq, _from_quor(f"{event.title} failed with status {event.status}:\n{event.output}")
+                )
+            case TurnsUndone() if event.outside or event.kept:
+                self._add(event.seq, _from_quor(_what_stays(event)))
             case Compacted():
                 self._compact(event)
             case TurnFinished(status="interrupted", limit=None):
@@ -151,6 +159,14 @@ class Conversation:
 
 def _from_quor(text: str) -> ModelRequest:
     return ModelRequest([UserPromptPart(f"[Quor] {text}")])
+
+
+def _what_stays(event: TurnsUndone) -> str:
+    stays = [*event.outside[:30], *(f"The file {path}, which was edited since" for path in event.kept[:30])]
+    return (
+        "The user undid some turns here, which you no longer see. These stay as they were left:\n"
+        + "\n".join(f"- {each}" for each in stays)
+    )
 
 
 def _repair_request(event: ArtifactsChecked) -> str:

@@ -15,6 +15,7 @@ from quor.events import (
     ToolResult,
     TurnFinished,
     UserMessage,
+    standing,
 )
 
 NOT_RUN = "Not run: the turn was stopped first."
@@ -35,8 +36,10 @@ class History:
         """The arguments of calls that began, and whose outcome is not known."""
         self._running: dict[str, dict[str, Any]] = {}
         self.seq = 0
-        for event in events:
-            self.apply(event)
+        log = list(events)
+        counted = {event.seq for event in standing(log)}
+        for event in log:
+            self.apply(event, counts=event.seq in counted)
 
     def of(self, agent_id: str | None) -> Conversation:
         return self.conversations[agent_id]
@@ -44,8 +47,12 @@ class History:
     def calls_in_flight(self) -> list[RequestedCall]:
         return [call for each in self.conversations.values() for call in each.open_calls if call.started]
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: Event, *, counts: bool = True) -> None:
+        """An event that was undone does not count, though a request that it sent stays sent."""
         self.seq = event.seq
+        self._follow_calls(event)
+        if not counts:
+            return
         self.of(event.agent_id).apply(event)
         match event:
             case UserMessage():
@@ -55,11 +62,14 @@ class History:
             case ArtifactsChecked():
                 self.checked |= {check.path: check.digest for check in event.checks}
                 self.repairs += event.repair
+            case TurnFinished():
+                self.turn = None
+
+    def _follow_calls(self, event: Event) -> None:
+        match event:
             case ToolCall():
                 self._running[event.call_id] = event.arguments
             case ToolResult():
                 arguments = self._running.pop(event.call_id, {})
                 if event.status == "interrupted" and event.text != NOT_RUN:
                     self.cut_short.append(arguments)
-            case TurnFinished():
-                self.turn = None

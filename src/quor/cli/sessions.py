@@ -42,7 +42,7 @@ def export(session_id: str, out: Path) -> None:
     async def copy() -> None:
         async with open_runtime(load_settings()) as runtime:
             session = await runtime.sessions.get(session_id)
-            exported = await copy_out(await runtime.worker.workspace(session).sandbox(), OUTPUTS, out)
+            exported = await copy_out(await runtime.places.workspace(session).sandbox(), OUTPUTS, out)
         for path in exported.written:
             click.echo(plain(str(path)))
         report_skipped(exported.skipped)

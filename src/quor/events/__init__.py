@@ -1,6 +1,6 @@
 """A session is an append-only log of events. Every view of it, the model's too, is a fold of that."""
 
-from quor.events.log import EventLog, Journal, Record, mentions
+from quor.events.log import EventLog, Journal, Record, copy_log, mentions
 from quor.events.types import (
     AnyEvent,
     ApprovalRequested,
@@ -25,9 +25,13 @@ from quor.events.types import (
     ToolResult,
     TurnFinished,
     TurnStatus,
+    TurnsUndone,
+    UndoReverted,
     UserMessage,
+    WorkspacePrepared,
     parse_event,
 )
+from quor.events.undoing import TurnSpan, revertible, standing, turns_in
 
 __all__ = [
     "AnyEvent",
@@ -55,8 +59,16 @@ __all__ = [
     "ToolCall",
     "ToolResult",
     "TurnFinished",
+    "TurnSpan",
     "TurnStatus",
+    "TurnsUndone",
+    "UndoReverted",
     "UserMessage",
+    "WorkspacePrepared",
+    "copy_log",
     "mentions",
     "parse_event",
+    "revertible",
+    "standing",
+    "turns_in",
 ]

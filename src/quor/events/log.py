@@ -20,6 +20,7 @@ from sqlalchemy import (
     Text,
     exists,
     func,
+    literal,
     null,
     select,
     type_coerce,
@@ -58,6 +59,14 @@ def mentions(session_id: ColumnElement[str], text: str) -> ColumnElement[bool]:
     said = type_coerce(events.c.data, JSON)["text"].as_string()
     messages = events.c.type.in_(("user_message", "assistant_message"))
     return exists().where(events.c.session_id == session_id, messages, said.icontains(text, autoescape=True))
+
+
+def copy_log(connection: Connection, source: str, target: str, last: int) -> None:
+    """Into an empty log, with the same numbers."""
+    data = func.replace(events.c.data, f'{{"session_id":"{source}"', f'{{"session_id":"{target}"')
+    rows = select(literal(target), events.c.seq, events.c.type, data, events.c.payload)
+    rows = rows.where(events.c.session_id == source, events.c.seq <= last)
+    connection.execute(events.insert().from_select(["session_id", "seq", "type", "data", "payload"], rows))
 
 
 class Journal:

@@ -207,6 +207,40 @@ class Compacted(Event):
     spend: Spend
 
 
+class WorkspacePrepared(Event):
+    """A set-up script ran before the model began."""
+
+    type: Literal["workspace_prepared"] = "workspace_prepared"
+    title: Text
+    status: int
+    output: Text
+    """Its end."""
+
+
+class _Rewinding(Event):
+    files: int = 0
+    """How many it changed."""
+    kept: list[Text] = []
+    overwritten: list[Text] = []
+    """This and `kept` are the files that had been changed again since."""
+
+
+class TurnsUndone(_Rewinding):
+    """The events from `first_seq` up to this one no longer count, and the files are as they were before."""
+
+    type: Literal["turns_undone"] = "turns_undone"
+    first_seq: int
+    outside: list[Text] = []
+    """What those turns did beyond the workspace, which stays done."""
+
+
+class UndoReverted(_Rewinding):
+    """That undo no longer counts, and what it took back counts again."""
+
+    type: Literal["undo_reverted"] = "undo_reverted"
+    undo_seq: int
+
+
 class TurnFinished(Event):
     type: Literal["turn_finished"] = "turn_finished"
     status: TurnStatus
@@ -235,6 +269,9 @@ AnyEvent = Annotated[
     | Notice
     | ArtifactsChecked
     | Compacted
+    | WorkspacePrepared
+    | TurnsUndone
+    | UndoReverted
     | TurnFinished,
     Field(discriminator="type"),
 ]

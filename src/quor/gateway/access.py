@@ -47,6 +47,8 @@ class Subject:
     asks_for_tools: bool = False
     app_user_id: str | None = None
     """Whose Apps it may use."""
+    mcp_servers: Sequence[str] | None = None
+    """Those of them that it may use; None is all."""
 
 
 @dataclass(frozen=True)

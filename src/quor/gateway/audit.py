@@ -109,6 +109,16 @@ class Audit:
         rules = await self._allowed(audit.c.rule, audit.c.rule.startswith("app "), session_id, until)
         return {rule.removeprefix("app ").partition(":")[0] for rule in rules}
 
+    async def acts(self, session_id: str, since: datetime) -> list[AuditEntry]:
+        """What a session sent or shared, the oldest first. Downloads of packages are left out."""
+        await self.flush()
+        sent = (audit.c.kind == "network") & ((audit.c.outcome == "allowed") | (audit.c.sent > 0))
+        query = audit.select().where(audit.c.session_id == session_id, audit.c.at >= since)
+        query = query.where(sent | (audit.c.kind == "privacy"), ~audit.c.rule.startswith("registry"))
+        return [
+            AuditEntry(**row) for row in await self._database.rows(query.order_by(audit.c.at).limit(20_000))
+        ]
+
     async def _allowed(
         self, column: Column[str], which: ColumnElement[bool], session_id: str, until: datetime | None
     ) -> list[str]:

@@ -23,7 +23,7 @@ from quor.gateway.policy import Policy, describe_change, narrower
 from quor.gateway.proxy import serve_proxy
 from quor.gateway.registries import Registries, discover_registries
 from quor.gateway.rules import Rule
-from quor.gateway.services import Services
+from quor.gateway.services import Service, Services
 from quor.gateway.tables import documents, private_workspaces
 from quor.gateway.upstream import Upstream
 from quor.sandbox import Egress, View
@@ -151,11 +151,16 @@ class Gateway:
             registries=(*registries.rules, *listed),
             credentials=tuple(each.rule for each in credentials),
             web_consent=policy.web_consent,
-            apps=tuple(await self.services.services(subject.app_user_id))
-            if self.services and subject.app_user_id
-            else (),
+            apps=await self._apps_of(subject),
         )
         return situation, (*credentials, *registries.credentials)
+
+    async def _apps_of(self, subject: Subject) -> tuple[Service, ...]:
+        apps = (
+            await self.services.services(subject.app_user_id) if self.services and subject.app_user_id else ()
+        )
+        chosen = subject.mcp_servers
+        return tuple(app for app in apps if not app.tools_only or chosen is None or app.id in chosen)
 
     async def is_private(self, workspace_id: str) -> bool:
         return await self._database.value(_marked(workspace_id)) is not None

@@ -1,10 +1,11 @@
 """Puts the routers together. A router needs a login unless it is included here as public."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
 from fastapi import APIRouter, Depends, FastAPI
+from fastapi.routing import APIRoute
 
 from quor.previews.origins import Origins
 from quor.server.guard import Guard
@@ -19,6 +20,7 @@ from quor.server.routes import (
     artifacts,
     attachments,
     audit,
+    directories,
     entry,
     events,
     files,
@@ -31,9 +33,10 @@ from quor.server.routes import (
     previews,
     sessions,
     skills,
+    turns,
     users,
 )
-from quor.server.state import State, require_admin, require_login
+from quor.server.state import OwnDirectory, OwnSession, State, require_admin, require_login
 
 _PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "What is wrong"}}
 
@@ -47,7 +50,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         docs_url=None,  # these pages load their code from a CDN
         redoc_url=None,
         redirect_slashes=False,  # a redirect would name the host that a proxy hides
-        generate_unique_id_function=lambda route: route.name,
+        generate_unique_id_function=_namer(""),
     )
     app.state.quor = state
     api = APIRouter(prefix="/api", responses=_PROBLEM)
@@ -58,7 +61,8 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         messages,
         events,
         attachments,
-        files,
+        turns,
+        directories,
         artifacts,
         previews,
         skills,
@@ -72,10 +76,22 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         audit,
     ):
         api.include_router(module.router, dependencies=[Depends(require_login)])
+    for prefix, owned in (
+        ("/sessions/{session_id}", OwnSession),
+        ("/directories/{directory_id}", OwnDirectory),
+    ):
+        for router in (files.router,):
+            api.include_router(
+                router,
+                prefix=prefix,
+                dependencies=[Depends(require_login), get_args(owned)[1]],
+                generate_unique_id_function=_namer("directory_" * (owned is OwnDirectory)),
+            )
     for router in (
         models.admin_router,
         users.router,
         groups.admin_router,
+        directories.admin_router,
         app_admin.router,
         network.admin_router,
         audit.admin_router,
@@ -89,3 +105,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     if state:
         app.add_middleware(Door, state=state, origins=origins)
     return app
+
+
+def _namer(prefix: str) -> Callable[[APIRoute], str]:
+    return lambda route: prefix + route.name

@@ -2,14 +2,17 @@
 
 import secrets
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+from starlette.requests import HTTPConnection
 
 from quor.accounts import Throttle, User
+from quor.gateway import Access
 from quor.runtime import Runtime
 from quor.sessions import Session
+from quor.workspaces import Directory, Workspace
 
 COOKIE = "quor_login"
 
@@ -71,3 +74,27 @@ async def _session(session_id: str, quor: Quor, caller: Caller) -> Session:
 
 
 OwnSession = Annotated[Session, Depends(_session)]
+
+
+async def _directory(directory_id: str, quor: Quor, caller: Caller) -> Directory:
+    return await quor.places.directories.get(directory_id, caller.id)
+
+
+OwnDirectory = Annotated[Directory, Depends(_directory)]
+
+
+class Place(NamedTuple):
+    workspace: Workspace
+    access: Access
+
+
+async def _place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
+    if session_id := request.path_params.get("session_id"):
+        session = await quor.sessions.get(session_id, caller)
+        return Place(quor.places.workspace(session), quor.places.access(session))
+    directory = await _directory(request.path_params["directory_id"], quor, caller)
+    return Place(quor.places.directory(directory.id, caller.id), quor.places.directory_access(directory.id))
+
+
+OwnPlace = Annotated[Place, Depends(_place)]
+"""For routes that are included both beneath a session and beneath a working directory."""

@@ -2,21 +2,30 @@
 
 from quor.sessions.attachments import Attachments, Upload, UploadLimits
 from quor.sessions.equipment import Equipment
+from quor.sessions.forks import Forks
 from quor.sessions.leases import Leases
+from quor.sessions.places import Places
 from quor.sessions.queue import MessageText, Queue, QueuedMessage
 from quor.sessions.receipts import Receipt, receipt_for
 from quor.sessions.records import PermissionMode, Session, Sessions
 from quor.sessions.review import Review, is_checked
 from quor.sessions.shelves import Shelves
+from quor.sessions.timeline import Comparison, FileChange, Timeline, Version, describe_changes
 from quor.sessions.turn import Turn
+from quor.sessions.undo import OnConflict, Undoing, UndoPlan
 from quor.sessions.worker import Worker
 
 __all__ = [
     "Attachments",
+    "Comparison",
     "Equipment",
+    "FileChange",
+    "Forks",
     "Leases",
     "MessageText",
+    "OnConflict",
     "PermissionMode",
+    "Places",
     "Queue",
     "QueuedMessage",
     "Receipt",
@@ -24,10 +33,15 @@ __all__ = [
     "Session",
     "Sessions",
     "Shelves",
+    "Timeline",
     "Turn",
+    "UndoPlan",
+    "Undoing",
     "Upload",
     "UploadLimits",
+    "Version",
     "Worker",
+    "describe_changes",
     "is_checked",
     "receipt_for",
 ]

@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict
 
 from quor.deliverables import Artifact
 from quor.events import (
-    AnyEvent,
     AssistantMessage,
     Compacted,
+    Event,
     QuestionAnswered,
     Source,
     Spend,
     ToolCall,
     ToolResult,
-    TurnFinished,
+    TurnSpan,
     UserMessage,
+    turns_in,
 )
 from quor.guest.places import LIBRARY, SKILLS
 
@@ -49,24 +49,11 @@ class Receipt(BaseModel):
     """That the gateway let the session reach."""
 
 
-@dataclass
-class _Turn:
-    events: list[AnyEvent]
-    start: UserMessage
-    end: TurnFinished | None = None
-
-
-def receipt_for(artifact: Artifact, log: Sequence[AnyEvent]) -> Receipt | None:
+def receipt_for(artifact: Artifact, log: Sequence[Event]) -> Receipt | None:
     """None for one that no turn made."""
-    turns: list[_Turn] = []
-    for event in log:
-        if isinstance(event, UserMessage):
-            turns.append(_Turn([], event))
-        if turns:
-            turns[-1].events.append(event)
-            turns[-1].end = event if isinstance(event, TurnFinished) else turns[-1].end
+    turns = turns_in(log)
 
-    def made(turn: _Turn) -> bool:
+    def made(turn: TurnSpan) -> bool:
         if turn.end and artifact.path in turn.end.outputs:
             return True  # its time may since have been lost, in a restore
         before_end = turn.end is None or artifact.modified <= turn.end.at.timestamp()
@@ -97,11 +84,11 @@ def _once_each(sources: Iterator[Source]) -> list[Source]:
     return list(found.values())
 
 
-def _spend(events: Sequence[AnyEvent]) -> Spend:
+def _spend(events: Sequence[Event]) -> Spend:
     return sum((event.spend for event in events if isinstance(event, AssistantMessage | Compacted)), Spend())
 
 
-def _sources(events: Sequence[AnyEvent]) -> Iterator[Source]:
+def _sources(events: Sequence[Event]) -> Iterator[Source]:
     """What a program opens cannot be seen from outside, so a shelved file counts once a call names it."""
     for event in events:
         if isinstance(event, UserMessage | QuestionAnswered):

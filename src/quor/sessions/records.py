@@ -18,12 +18,18 @@ DELETED = "deleted"  # the status of a row whose files are still to be removed
 
 
 class Session(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
     id: str
     owner_id: str | None
     """Null for one that was started from the server's own terminal."""
     workspace_id: str
+    directory_id: str | None = None
+    """The working directory whose files and settings it has."""
+    forked_from: str | None = None
+    repository: str | None = None
+    """Where its files came from: a git address, or a folder on the server's machine."""
+    branch: str | None = None
     title: str
     """Empty until the first message."""
     model: str | None
@@ -78,12 +84,19 @@ class Sessions:
         owner: User | None = None,
         permission_mode: PermissionMode = "auto",
         network_mode: NetworkMode | None = None,
+        *,
+        directory_id: str | None = None,
+        repository: str | None = None,
+        branch: str | None = None,
     ) -> Session:
         created = now()
         session = Session(
             id=new_id(),
             owner_id=owner.id if owner else None,
-            workspace_id=new_id(),
+            workspace_id=directory_id or new_id(),
+            directory_id=directory_id,
+            repository=repository,
+            branch=branch,
             title="",
             model=model,
             permission_mode=permission_mode,
@@ -112,6 +125,23 @@ class Sessions:
             )
         query = query.order_by(sessions.c.updated_at.desc()).limit(limit).offset(offset)
         return [Session(**row) for row in await self._database.rows(query)]
+
+    async def in_directory(self, directory_id: str) -> list[Session]:
+        """The most recently active first."""
+        query = sessions.select().where(sessions.c.workspace_id == directory_id, _seen_by(None))
+        return [
+            Session(**row) for row in await self._database.rows(query.order_by(sessions.c.updated_at.desc()))
+        ]
+
+    async def waits_for(self, session: Session) -> str | None:
+        """The session whose turn has this one's working directory."""
+        busy = select(sessions.c.id).where(
+            sessions.c.workspace_id == session.workspace_id, sessions.c.turn_open
+        )
+        other: str | None = await self._database.value(
+            busy.where(sessions.c.id != session.id, _seen_by(None))
+        )
+        return other
 
     async def place_in_line(self, session: Session) -> int | None:
         """From 1, among the sessions that wait for a worker."""

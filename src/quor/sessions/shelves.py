@@ -22,10 +22,16 @@ class Shelves:
         self._skills = skills
         self._library = library
 
-    async def stock(self, owner_id: str | None, workspace: Workspace, access: Access) -> str:
-        """Brings both folders up to date, and returns what the model is told of them."""
+    async def stock(
+        self, owner_id: str | None, workspace: Workspace, access: Access, only: Sequence[str] | None
+    ) -> str:
+        """Brings both folders up to date, and returns what the model is told of them. `only` names Skills."""
         user = await self._users.behind(owner_id)
-        skills = await self._skills.active(user)
+        skills = {
+            name: each
+            for name, each in (await self._skills.active(user)).items()
+            if only is None or name in only
+        }
         library = await self._library.contents(user.id) if user else {}
         if library:
             await access.mark_private("it can read the Library")
@@ -58,7 +64,9 @@ class Shelves:
 
 
 def _describe_skills(descriptions: dict[str, str]) -> str:
-    room = _DESCRIBED_CHARACTERS // max(len(descriptions), 1)
+    if not descriptions:
+        return ""
+    room = _DESCRIBED_CHARACTERS // len(descriptions)
     lines = [f"- {name}: {text[:room]}" for name, text in descriptions.items()]
     return (
         f"# Skills\nA Skill is a tested method, often with scripts. Before work that one of these fits, read "

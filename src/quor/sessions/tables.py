@@ -7,7 +7,12 @@ sessions = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("owner_id", String, ForeignKey("users.id")),
-    Column("workspace_id", String, nullable=False),
+    Column("workspace_id", String, nullable=False, index=True),
+    Column("directory_id", String),
+    Column("forked_from", String),
+    Column("repository", String),
+    Column("branch", String),
+    Column("turn_open", Boolean, nullable=False, server_default=false()),  # it has the workspace to itself
     Column("title", String, nullable=False),
     Column("model", String),
     Column("permission_mode", String, nullable=False, server_default="auto"),

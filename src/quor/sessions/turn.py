@@ -27,18 +27,18 @@ from quor.agent.tools import APP_TOOLS
 from quor.agent.tools.read_document import ReadDocument
 from quor.agent.tools.search_knowledge import SearchKnowledge, describe_knowledge
 from quor.apps import describe_actions, describe_apps
-from quor.errors import QuorError
+from quor.errors import Conflict, QuorError
 from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
 from quor.gateway import Access, AwaitingApproval
 from quor.gateway.approvals import all_pending, expire_for_calls
 from quor.sandbox import SandboxError
-from quor.sessions import endings, queue
+from quor.sessions import endings, preparation, queue
 from quor.sessions.equipment import Equipment
 from quor.sessions.queue import QueuedMessage
 from quor.sessions.records import DELETED, Session
 from quor.sessions.tables import queued_messages, sessions
 from quor.store import now
-from quor.workspaces import Workspace
+from quor.workspaces import Directory, Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +49,7 @@ class Turn:
     def __init__(
         self,
         session: Session,
+        directory: Directory | None,
         journal: Journal,
         history: History,
         workspace: Workspace,
@@ -61,6 +62,7 @@ class Turn:
         self.awaited: tuple[str, ...] = ()
         """The approvals that it was last left open for."""
         self._session = session
+        self._directory = directory
         self._journal = journal
         self._equipment = equipment
         self._task: asyncio.Task[None] | None = None
@@ -83,7 +85,9 @@ class Turn:
             self.interrupted = False
         described: list[Attachment] = []
         briefing = ""
-        with suppress(SandboxError):  # the message is logged all the same, and `run` reports the failure
+        with suppress(
+            SandboxError, Conflict
+        ):  # the message is logged all the same, and `run` reports the failure
             first = not self.history.of(None).messages
             described, briefing = await brief(await self.workspace.sandbox(), attachments, first=first)
         picked = await self._equipment.shelves.brief(self._session.owner_id, skills)
@@ -105,7 +109,7 @@ class Turn:
             if queued:
                 queue.take(connection, queued)
             title = func.coalesce(func.nullif(sessions.c.title, ""), queue.title_from(event.text))
-            self._set(connection, status="running", attention=None, title=title)
+            self._set(connection, status="running", attention=None, title=title, turn_open=True)
 
         await self._journal.append(event, also=mark)
 
@@ -161,17 +165,30 @@ class Turn:
             self.park()
 
     async def _work(self) -> None:
-        await self.workspace.sandbox()
+        assert self.history.turn
         if not self.history.of(None).steps:
-            await self._checkpoint()
+            for step in preparation.steps_for(self._directory):
+                await preparation.prepare(await self.workspace.sandbox(), self._journal, step)
+            await self.workspace.sandbox()
+            await self._checkpoint(self.history.turn.seq)
+        own = await preparation.instructions_in(await self.workspace.sandbox())
         equipment, catalogue = self._equipment, self._equipment.catalogue
         spec = await catalogue.find(self._session.model)
         model = await catalogue.open(spec, lambda status: self._journal.stream("status", status))
         attended = self._session.permission_mode != "unattended"
-        shelves = await equipment.shelves.stock(self._session.owner_id, self.workspace, self.access)
+        shelves = await equipment.shelves.stock(
+            self._session.owner_id,
+            self.workspace,
+            self.access,
+            self._directory.skills if self._directory else None,
+        )
         usable = (await self.access.situation(reload=True)).apps
         apps = describe_apps(
-            [app for app in await equipment.apps.registry.enabled() if usable],
+            [
+                app
+                for app in await equipment.apps.registry.enabled()
+                if app.id in {each.id for each in usable}
+            ],
             {e.id for e in usable if e.connected},
         )
         more = [*equipment.tools, *(APP_TOOLS if apps else ())]
@@ -190,7 +207,7 @@ class Turn:
             tools,
             equipment.knowledge,
             user,
-            resources="\n\n".join(filter(None, (shelves, apps, known))),
+            resources="\n\n".join(filter(None, (shelves, apps, known, own))),
             surroundings=await describe_surroundings(self.access),
         )
         await work(agent)
@@ -202,7 +219,7 @@ class Turn:
         await self._journal.settle()
         await close_open_calls(self._journal, self.history)
         outputs = []
-        with suppress(SandboxError):
+        with suppress(SandboxError, Conflict):
             outputs = await endings.outputs_since(await self.workspace.sandbox(), self.history.turn.at)
         summary = endings.summarise(self.history, outputs) if ending.limit else ""
         facts = {
@@ -219,7 +236,7 @@ class Turn:
             # An answer that came too late for its question is an ordinary message.
             waiting = queued_messages.update().filter_by(session_id=self._session.id).values(answer=False)
             status = "queued" if connection.execute(waiting).rowcount else "idle"
-            self._set(connection, status=status, attention=attention, stopping=False)
+            self._set(connection, status=status, attention=attention, stopping=False, turn_open=False)
 
         if not self.interrupted:
             await self._checkpoint()
@@ -229,11 +246,11 @@ class Turn:
             await self._checkpoint()
         return ending
 
-    async def _checkpoint(self) -> None:
+    async def _checkpoint(self, seq: int | None = None) -> None:
         """A workspace that cannot be saved can still be worked in, and cleared up."""
         try:
-            await self.workspace.checkpoint(self._session.id, self.history.seq)
-        except (SandboxError, OSError) as error:
+            await self.workspace.checkpoint(self._session.id, seq or self.history.seq)
+        except (SandboxError, Conflict, OSError) as error:
             logger.warning("Session %s could not be checkpointed: %s", self._session.id, error)
 
     def _mark_waiting(self, connection: Connection) -> None:

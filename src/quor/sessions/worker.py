@@ -4,35 +4,40 @@ All that it acts on is in the sessions table, so it does not matter which proces
 """
 
 import asyncio
-import functools
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from sqlalchemy import Connection, case, select
+from sqlalchemy import Connection, case, exists, select
 
-from quor.accounts import Users
 from quor.agent import History
 from quor.errors import Conflict, NotFound, QuorError
 from quor.events import EventLog
-from quor.gateway import Access, Gateway, Subject
-from quor.sandbox import Egress, View
+from quor.gateway import Gateway
 from quor.sessions.equipment import Equipment
 from quor.sessions.leases import Leases
+from quor.sessions.places import Places
 from quor.sessions.queue import waiting_in
-from quor.sessions.records import DELETED, Session, follow_approval, read_session
+from quor.sessions.records import DELETED, follow_approval, read_session
 from quor.sessions.tables import sessions
 from quor.sessions.turn import Turn
 from quor.store import Database
-from quor.workspaces import Workspace, Workspaces
+from quor.workspaces import Directory, Workspaces
 
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25  # how soon it hears from another process
 _PAUSE_AFTER_FAILURE = 5
+_OTHER = sessions.alias()
+_TAKEN = exists().where(
+    _OTHER.c.workspace_id == sessions.c.workspace_id,
+    _OTHER.c.id != sessions.c.id,
+    _OTHER.c.turn_open,
+    _OTHER.c.status != DELETED,
+)
 _UNFINISHED = (
     select(sessions.c.id, sessions.c.status, sessions.c.stopping, sessions.c.holder)
-    .where(sessions.c.status.in_(("queued", "running", DELETED)))
+    .where(sessions.c.status.in_(("queued", "running", DELETED)), (sessions.c.status == DELETED) | ~_TAKEN)
     .order_by(sessions.c.status != "running", sessions.c.updated_at)
 )
 
@@ -44,6 +49,7 @@ class Worker:
         log: EventLog,
         leases: Leases,
         workspaces: Workspaces,
+        places: Places,
         gateway: Gateway,
         equipment: Equipment,
     ) -> None:
@@ -51,6 +57,7 @@ class Worker:
         self._log = log
         self._leases = leases
         self._workspaces = workspaces
+        self._places = places
         self._gateway = gateway
         self._equipment = equipment
         gateway.approvals.on_change = follow_approval
@@ -58,34 +65,6 @@ class Worker:
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
         self._draining = False
-
-    def workspace(self, session: Session) -> Workspace:
-        workspace = self._workspaces.get(session.workspace_id)
-        workspace.on_status = lambda: self._log.touch(session.id)
-        workspace.outfit = functools.partial(self._outfit, session, self.access(session))
-        return workspace
-
-    async def _outfit(self, session: Session, access: Access) -> tuple[Egress, View]:
-        workspace, shelves = self._workspaces.get(session.workspace_id), self._equipment.shelves
-        egress, view = await self._gateway.outfit(access)
-        await shelves.stock(session.owner_id, workspace, access)
-        return egress, shelves.show(workspace, view)
-
-    def access(self, session: Session) -> Access:
-        async def describe() -> Subject:
-            current = await self._database.read(lambda connection: read_session(connection, session.id))
-            user = await Users(self._database).behind(current.owner_id)
-            return Subject(
-                app_user_id=user.id if user else None,
-                session_id=current.id,
-                workspace_id=current.workspace_id,
-                user_id=current.owner_id,
-                mode=current.network_mode,
-                attended=current.permission_mode != "unattended",
-                asks_for_tools=current.permission_mode == "ask",
-            )
-
-        return self._gateway.access(session.id, describe)
 
     def notice(self, session_id: str) -> None:
         """Call it after changing a session's row or queue."""
@@ -98,15 +77,15 @@ class Worker:
         async with self._leases.hold(session_id) as journal:
             history = History(await self._log.read(session_id))
             session = await self._database.read(lambda connection: read_session(connection, session_id))
-            workspace = self.workspace(session)
-            access = self.access(session)
+            workspace, access = self._places.workspace(session), self._places.access(session)
+            directory = await self._places.directory_of(session)
             turn = self._turns[session_id] = Turn(
-                session, journal, history, workspace, access, self._equipment
+                session, directory, journal, history, workspace, access, self._equipment
             )
             if self._draining:
                 turn.park()
             try:
-                with workspace.in_use():
+                with workspace.in_use(), self._places.acting(session):
                     yield turn
             finally:
                 del self._turns[session_id]
@@ -129,6 +108,13 @@ class Worker:
             job.cancel()
             await asyncio.wait([job])
         await asyncio.wait([self._jobs.get(session_id) or self._start(session_id, DELETED)])
+
+    async def delete_directory(self, directory: Directory) -> None:
+        """Its record goes last, so that a deletion that is cut short can be asked for again."""
+        for row in await self._database.rows(select(sessions.c.id).filter_by(workspace_id=directory.id)):
+            await self.delete(row["id"])
+        await self._delete_workspace(directory.id)
+        await self._places.directories.remove(directory.id)
 
     async def serve(self, capacity: int) -> None:
         """Runs until it is cancelled. With no capacity, it only passes interruptions to turns held here."""
@@ -208,12 +194,15 @@ class Worker:
             await turn.run()
 
     async def _clear_away(self, session_id: str) -> None:
-        async with self._leases.hold(session_id):
-            query = select(sessions.c.workspace_id).where(sessions.c.id == session_id)
-            if workspace_id := await self._database.value(query):
-                await self._workspaces.get(workspace_id).delete()
-                await self._gateway.forget(workspace_id)
-                await self._database.execute(sessions.delete().where(sessions.c.id == session_id))
+        async with self._leases.hold(session_id, alone=False):
+            own = select(sessions.c.workspace_id).filter_by(id=session_id, directory_id=None)
+            if workspace_id := await self._database.value(own):
+                await self._delete_workspace(workspace_id)
+            await self._database.execute(sessions.delete().where(sessions.c.id == session_id))
+
+    async def _delete_workspace(self, workspace_id: str) -> None:
+        await self._workspaces.get(workspace_id).delete()
+        await self._gateway.forget(workspace_id)
 
 
 def _rest(connection: Connection, session_id: str, asking: bool) -> None:

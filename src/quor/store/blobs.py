@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import AsyncGenerator, AsyncIterable, Container
+from collections.abc import AsyncGenerator, AsyncIterable, Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,6 +48,16 @@ class Blobs:
         with self.path(digest).open("rb", buffering=0) as file:
             while chunk := file.read(_CHUNK):
                 yield chunk
+
+    async def adopt(self, other: "Blobs", digests: Iterable[str]) -> None:
+        """Takes no more room, and outlasts the other's deletion."""
+
+        def link() -> None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            for digest in digests:
+                os.link(other.path(digest), self.path(digest))
+
+        await asyncio.to_thread(link)
 
     async def delete_all(self) -> None:
         if self._folder.exists():

@@ -1,18 +1,19 @@
-"""Checkpoints: a workspace's tree as a manifest and blobs, read and written through its sandbox."""
+"""Checkpoints: a workspace's tree as a manifest and blobs, read through its sandbox."""
 
-import errno
+import asyncio
 import json
 import time
 import zlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator
 from contextlib import aclosing
-from typing import TypeVar
+from typing import NamedTuple
 
-from sqlalchemy import Column, Integer, String, Table, select
+from sqlalchemy import Column, Connection, Integer, String, Table, select
 
 from quor.sandbox import FileError, LimitExceeded, Sandbox
 from quor.store import Blobs, Database, Moment, metadata, new_id, now
-from quor.tasks import until_all
+from quor.tasks import for_each
+from quor.workspaces.changes import Tree
 from quor.workspaces.survey import Item, survey
 
 checkpoints = Table(
@@ -21,36 +22,56 @@ checkpoints = Table(
     Column("id", String, primary_key=True),
     Column("workspace_id", String, nullable=False, index=True),
     Column("session_id", String, nullable=False),
-    Column("seq", Integer, nullable=False),  # the session's last event when it was taken
+    Column("seq", Integer, nullable=False),  # the event of that session at which the tree was so
     Column("manifest", String, nullable=False),
     Column("created_at", Moment, nullable=False),
 )
 
 _CLOCK_TICK_NS = 20_000_000
-_AT_ONCE = 8
-_T = TypeVar("_T")
+
+
+class Checkpoint(NamedTuple):
+    seq: int
+    manifest: str
 
 
 class Checkpoints:
     def __init__(self, database: Database, blobs: Blobs, workspace_id: str) -> None:
+        self.blobs = blobs
         self._database = database
-        self._blobs = blobs
         self._workspace_id = workspace_id
 
-    async def latest(self) -> list[Item] | None:
+    async def latest(self) -> Tree | None:
         query = select(checkpoints.c.manifest).where(checkpoints.c.workspace_id == self._workspace_id)
-        digest = await self._database.value(query.order_by(checkpoints.c.created_at.desc()).limit(1))
-        if digest is None:
-            return None
-        packed = b"".join([chunk async for chunk in self._blobs.stream(digest)])
-        return [Item(*item) for item in json.loads(zlib.decompress(packed))]
+        manifest = await self._database.value(query.order_by(checkpoints.c.created_at.desc()).limit(1))
+        return await self.tree(manifest) if manifest else None
+
+    async def of(self, session_id: str) -> list[Checkpoint]:
+        """In the order in which they were taken."""
+        query = checkpoints.select().filter_by(workspace_id=self._workspace_id, session_id=session_id)
+        rows = await self._database.rows(query.order_by(checkpoints.c.created_at))
+        return [Checkpoint(row["seq"], row["manifest"]) for row in rows]
+
+    async def tree(self, manifest: str) -> Tree:
+        packed = b"".join([chunk async for chunk in self.blobs.stream(manifest)])
+        return {item[0]: Item._make(item) for item in json.loads(zlib.decompress(packed))}
 
     async def take(self, sandbox: Sandbox, session_id: str, seq: int) -> None:
-        known = {item.path: item for item in await self.latest() or []}
+        await self.save(await self.read(sandbox), session_id, seq)
+
+    async def save(self, tree: Tree, session_id: str, seq: int) -> None:
+        checkpoint = Checkpoint(seq, await self.keep(tree))
+        await self._database.write(lambda connection: self.record(connection, session_id, checkpoint))
+
+    async def read(self, sandbox: Sandbox) -> Tree:
+        """The tree as it is now, with its contents stored. It is no checkpoint until it is saved."""
         settled = time.time_ns() - _CLOCK_TICK_NS  # a file changed since could change again within one tick
+        surveying = asyncio.create_task(survey(sandbox))
+        try:
+            known = await self.latest() or {}
+        finally:
+            tree = recognise(await surveying, known)
         allowance = sandbox.limits.disk
-        items: list[Item] = []
-        changed: list[Item] = []
 
         async def counted(path: str) -> AsyncIterator[bytes]:
             nonlocal allowance
@@ -65,63 +86,51 @@ class Checkpoints:
 
         async def store(entry: Item) -> None:
             try:
-                digest = await self._blobs.put(counted(f"./{entry.path}"))
+                digest = await self.blobs.put(counted(f"./{entry.path}"))
             except FileError:
-                return  # removed or locked since it was listed
+                del tree[entry.path]  # removed or locked since it was listed
+                return
             changed_ns = entry.changed_ns if entry.changed_ns < settled else 0
-            items.append(entry._replace(changed_ns=changed_ns, content=digest))
+            tree[entry.path] = entry._replace(changed_ns=changed_ns, content=digest)
 
-        for entry in await survey(sandbox):
-            item = known.get(entry.path)
-            if entry.kind != "file":
-                items.append(entry)
-            elif item and (item.size, item.changed_ns) == (entry.size, entry.changed_ns):
-                items.append(item)
-            else:
-                changed.append(entry)
-        await _for_each(changed, store)
-        manifest = await self._blobs.put(_once(zlib.compress(json.dumps(sorted(items)).encode(), 1)))
-        row = {"workspace_id": self._workspace_id, "session_id": session_id, "seq": seq, "manifest": manifest}
-        await self._database.execute(checkpoints.insert().values(id=new_id(), created_at=now(), **row))
+        await for_each([item for item in tree.values() if item.kind == "file" and not item.content], store)
+        return tree
 
-    async def restore(self, sandbox: Sandbox, items: list[Item]) -> None:
-        """Into an empty workspace, or over a restore that was cut short."""
+    async def keep(self, tree: Tree) -> str:
+        """Returns its manifest."""
 
-        async def put_back(item: Item) -> None:
-            path = f"./{item.path}"
-            if item.kind == "folder":
-                await sandbox.files.make_folder(path)
-            elif item.kind == "file":
-                await sandbox.files.write(path, self._blobs.stream(item.content), mode=item.mode)
-            else:
-                try:
-                    await sandbox.files.make_link(path, item.content)
-                except FileError as error:
-                    if error.errno != errno.EEXIST:
-                        raise
+        async def packed() -> AsyncIterator[bytes]:
+            yield zlib.compress(json.dumps(sorted(tree.values())).encode(), 1)
 
-        await _for_each(items, put_back)
-        for item in reversed(items):  # last and deepest first, since a folder's mode can lock us out of it
-            if item.kind == "folder" and item.mode != 0o755:
-                await sandbox.run(["/bin/chmod", f"{item.mode:o}", f"./{item.path}"])
+        return await self.blobs.put(packed())
+
+    def record(self, connection: Connection, session_id: str, checkpoint: Checkpoint) -> None:
+        row = {"workspace_id": self._workspace_id, "session_id": session_id, **checkpoint._asdict()}
+        connection.execute(checkpoints.insert().values(id=new_id(), created_at=now(), **row))
+
+    async def copy_contents(self, source: "Checkpoints", manifests: set[str]) -> None:
+        """So that those checkpoints can be recorded here too."""
+        digests = set(manifests)
+        for manifest in manifests:
+            digests |= {
+                item.content for item in (await source.tree(manifest)).values() if item.kind == "file"
+            }
+        await self.blobs.adopt(source.blobs, digests)
 
     async def delete(self) -> None:
         await self._database.execute(
             checkpoints.delete().where(checkpoints.c.workspace_id == self._workspace_id)
         )
-        await self._blobs.delete_all()
+        await self.blobs.delete_all()
 
 
-async def _once(content: bytes) -> AsyncIterator[bytes]:
-    yield content
-
-
-async def _for_each(items: Iterable[_T], act: Callable[[_T], Awaitable[None]]) -> None:
-    """A few at a time, so that the guest and the host are both kept busy."""
-    pending = iter(items)
-
-    async def drain() -> None:
-        for item in pending:
-            await act(item)
-
-    await until_all(*(drain() for _ in range(_AT_ONCE)))
+def recognise(found: list[Item], known: Tree) -> Tree:
+    """A file that has not been touched since it was known gets its digest. The others have none."""
+    tree = {}
+    for entry in found:
+        item = known.get(entry.path)
+        untouched = (
+            item and entry.kind == "file" and (item.size, item.changed_ns) == (entry.size, entry.changed_ns)
+        )
+        tree[entry.path] = item if item and untouched else entry
+    return tree

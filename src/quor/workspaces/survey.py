@@ -1,9 +1,12 @@
 """Lists a whole workspace for a checkpoint. `find` does it, several times faster than the guest could."""
 
+import functools
 import re
 from typing import NamedTuple
 
 from quor.sandbox import Sandbox, SandboxError
+from quor.store import Blobs
+from quor.workspaces.archive import Member
 
 REBUILDABLE = (
     "node_modules",
@@ -33,6 +36,10 @@ class Item(NamedTuple):
     """While this and the size stay the same, a file is not read again. Zero if it cannot be relied on."""
     content: str
     """A link's target, or, once it is stored, a file's digest."""
+
+    def as_member(self, blobs: Blobs, modified: float) -> Member:
+        content = functools.partial(blobs.stream, self.content)
+        return Member(self.path, content, self.size, modified, bool(self.mode & 0o100))
 
 
 async def survey(sandbox: Sandbox) -> list[Item]:

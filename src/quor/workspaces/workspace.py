@@ -3,16 +3,21 @@
 import asyncio
 import shutil
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Literal
 
-from quor.errors import NotFound
+from quor.errors import Conflict, NotFound, QuorError
+from quor.guest.places import WORKSPACE
 from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, StartError, View, delete_storage
-from quor.workspaces.checkpoints import Checkpoints
+from quor.workspaces.changes import Tree
+from quor.workspaces.checkpoints import Checkpoints, recognise
+from quor.workspaces.rewriting import rewrite
+from quor.workspaces.survey import survey
 
 SandboxStatus = Literal["stopped", "initializing", "restoring", "running"]
+Availability = Literal["available", "deleted", "unknown"]
 
 
 class Workspace:
@@ -24,7 +29,12 @@ class Workspace:
         self.shelves = shelves
         """For the folders that the server fills for its sandbox. They go when the sandbox does."""
         self.stocking = asyncio.Lock()
-        self.on_status: Callable[[], None] = lambda: None
+        self.on_status: dict[str, Callable[[], None]] = {}
+        """Each is called when the status changes. The keys keep a listener from being added twice."""
+        self.comes_back = True
+        """A tree that was lost is restored from its last checkpoint without anybody asking."""
+        self.alias: str | None = None
+        """Another path for it inside the sandbox."""
         self.outfit: Callable[[], Awaitable[tuple[Egress | None, View]]] | None = None
         """Asked for what each new sandbox is given. With none, it has no network."""
         self.editing = asyncio.Lock()
@@ -33,7 +43,7 @@ class Workspace:
         """Held during an upload, so that two cannot take one name or pass a limit together."""
         self._storage = storage
         self._unfinished = storage.with_suffix(".unfinished")  # exists until the tree is whole
-        self._checkpoints = checkpoints
+        self.checkpoints = checkpoints
         self._awake = awake
         self._sandbox: Sandbox | None = None
         self._starting: SandboxStatus | None = None
@@ -45,6 +55,16 @@ class Workspace:
     @property
     def status(self) -> SandboxStatus:
         return self._starting or ("running" if self._sandbox and self._sandbox.running else "stopped")
+
+    @property
+    def availability(self) -> Availability:
+        try:
+            (self._storage / "workspace").stat()
+        except FileNotFoundError:
+            return "deleted"
+        except OSError:
+            return "unknown"
+        return "available"
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -60,15 +80,37 @@ class Workspace:
         """The running sandbox; a new one if there is none. A tree that was lost comes back first."""
         with self.in_use():
             async with self._changing:
-                if self._deleted:
-                    raise NotFound("The workspace was deleted.")
-                if not (self._sandbox and self._sandbox.running and self._has_tree()):
+                if not self.comes_back and self.availability == "deleted":
                     await self._stop()
-                    return await self._start()
-                return self._sandbox
+                    raise Conflict(
+                        "This directory's folder was deleted. An admin can restore its last checkpoint."
+                    )
+                return await self._running()
+
+    async def recover(self) -> None:
+        """Makes its tree if there is none, from its last checkpoint if it has one."""
+        async with self._changing:
+            await self._running()
+
+    @asynccontextmanager
+    async def becoming(self, current: Tree, target: Tree) -> AsyncIterator[None]:
+        """The block records `target` as the latest checkpoint, and then the tree is made to match. After a
+        crash in between, the next start finishes that."""
+        with self.in_use():
+            async with self._changing:
+                sandbox = await self._running()
+                await self.checkpoints.save(current, "", 0)  # or a crash would go back to an older one
+                self._unfinished.touch()
+                try:
+                    yield
+                except QuorError:
+                    self._unfinished.unlink()
+                    raise
+                await rewrite(sandbox, self.checkpoints.blobs, current, target)
+                self._unfinished.unlink()
 
     async def checkpoint(self, session_id: str, seq: int) -> None:
-        await self._checkpoints.take(await self.sandbox(), session_id, seq)
+        await self.checkpoints.take(await self.sandbox(), session_id, seq)
 
     async def stop(self, *, idle_for: float | None = None) -> None:
         """With `idle_for`, only if nobody has used it for that many seconds."""
@@ -82,7 +124,15 @@ class Workspace:
             await self._stop()
             await delete_storage(self._storage)
             self._unfinished.unlink(missing_ok=True)
-            await self._checkpoints.delete()
+            await self.checkpoints.delete()
+
+    async def _running(self) -> Sandbox:
+        if self._deleted:
+            raise NotFound("The workspace was deleted.")
+        if self._sandbox and self._sandbox.running and self._has_tree():
+            return self._sandbox
+        await self._stop()
+        return await self._start()
 
     def _has_tree(self) -> bool:
         return (self._storage / "workspace").is_dir() and not self._unfinished.exists()
@@ -99,11 +149,14 @@ class Workspace:
                 self._unfinished.touch()
             await sandbox.start()
             if not whole:
-                if items := await self._checkpoints.latest():
+                if (target := await self.checkpoints.latest()) is not None:
                     self._set_status("restoring")
-                    await self._checkpoints.restore(sandbox, items)
+                    found = recognise(await survey(sandbox), target)
+                    await rewrite(sandbox, self.checkpoints.blobs, found, target)
                 await sandbox.files.make_folder(OUTPUTS)
                 self._unfinished.unlink(missing_ok=True)
+            if self.alias:
+                await sandbox.run(["/bin/ln", "-sfnT", WORKSPACE, self.alias])
             self._sandbox = sandbox
             self._awake.add(self)
             return sandbox
@@ -123,8 +176,9 @@ class Workspace:
             self._awake.discard(self)
             async with self.stocking:
                 await asyncio.to_thread(shutil.rmtree, self.shelves, ignore_errors=True)
-            self.on_status()
+            self._set_status(None)
 
     def _set_status(self, status: SandboxStatus | None) -> None:
         self._starting = status
-        self.on_status()
+        for listener in self.on_status.values():
+            listener()

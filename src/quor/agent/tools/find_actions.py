@@ -3,7 +3,6 @@ from pydantic import Field
 from quor.agent.context import Agent
 from quor.agent.tool import Outcome, Tool, ToolError
 from quor.apps import App, NotConnected, describe_actions
-from quor.errors import NotFound
 
 _OFFERED = " They have been shown a button for that. Do what you can without it, and say what is left."
 
@@ -29,11 +28,11 @@ class FindActions(Tool):
 
 
 async def enabled_app(agent: Agent, name: str) -> App:
-    try:
-        return await agent.apps.registry.get(name.strip().lower().replace(" ", "-"))
-    except NotFound as error:
-        names = ", ".join(app.id for app in await agent.apps.registry.enabled())
-        raise ToolError(f"{error} The Apps are: {names}.") from None
+    usable = {app.id for app in (await agent.access.situation(reload=True)).apps}
+    apps = {app.id: app for app in await agent.apps.registry.enabled() if app.id in usable}
+    if app := apps.get(name.strip().lower().replace(" ", "-")):
+        return app
+    raise ToolError(f"There is no App named {name} here. The Apps are: {', '.join(apps)}.")
 
 
 def offer_to_connect(error: NotConnected) -> Outcome:

@@ -114,7 +114,7 @@ class Door:
     async def _running(self, held: Pass) -> AsyncIterator[AppServer]:
         user, (session_id, name) = await self._viewer(held), held.site
         if session_id:
-            workspace = self._quor.worker.workspace(await self._quor.sessions.get(session_id, user))
+            workspace = self._quor.places.workspace(await self._quor.sessions.get(session_id, user))
             server = self._quor.app_servers.get(await workspace.sandbox(), name)
         else:
             workspace, server = await self._quor.shares.open(user, name)

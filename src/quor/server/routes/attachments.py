@@ -20,8 +20,8 @@ async def attachment_limits(quor: Quor) -> UploadLimits:
 async def attach(request: Request, session: OwnSession, quor: Quor) -> Upload:
     """The file goes to attachments/, and the model hears of it with the next message. 413 past a limit."""
     files = uploads.IncomingFiles(request, quor.attachments.limits.size + MAX_BODY)
-    workspace = quor.worker.workspace(session)
-    await quor.worker.access(session).mark_private("a file was attached")
+    workspace = quor.places.workspace(session)
+    await quor.places.access(session).mark_private("a file was attached")
     upload = await quor.attachments.add(session.id, workspace, *await files.only())
     quor.worker.notice(session.id)
     return upload
@@ -30,5 +30,5 @@ async def attach(request: Request, session: OwnSession, quor: Quor) -> Upload:
 @router.delete("/sessions/{session_id}/attachments/{attachment_id}", status_code=204)
 async def detach(attachment_id: str, session: OwnSession, quor: Quor) -> None:
     """Only until it has been sent."""
-    await quor.attachments.remove(session.id, quor.worker.workspace(session), attachment_id)
+    await quor.attachments.remove(session.id, quor.places.workspace(session), attachment_id)
     quor.worker.notice(session.id)

@@ -1,4 +1,4 @@
-"""A session's workspace. Files are downloads or data here, never active content on our origin."""
+"""A session's or a working directory's files. Here they are downloads or data, never active content."""
 
 import base64
 from collections.abc import AsyncIterator
@@ -7,27 +7,27 @@ from pathlib import PurePosixPath
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
 
 from quor.deliverables import Sheet, can_render, export_docx, is_workbook, read_sheet, render_page
-from quor.errors import NotFound, QuorError
+from quor.errors import Conflict, NotFound, QuorError
 from quor.events.types import Text
 from quor.sandbox import Entry, Sandbox
 from quor.sandbox.files import Kind
-from quor.server.state import OwnSession, Quor
-from quor.workspaces import archive
+from quor.server import uploads
+from quor.server.state import OwnPlace
+from quor.workspaces import archive, clean_path
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["files"])
+router = APIRouter(tags=["files"])
 
 _PREVIEW_BYTES = 256 * 1024
 
 
-async def _sandbox(session: OwnSession, quor: Quor) -> AsyncIterator[Sandbox]:
-    workspace = quor.worker.workspace(session)
-    with workspace.in_use():
-        yield await workspace.sandbox()
+async def _sandbox(place: OwnPlace) -> AsyncIterator[Sandbox]:
+    with place.workspace.in_use():
+        yield await place.workspace.sandbox()
 
 
 OwnSandbox = Annotated[Sandbox, Depends(_sandbox)]
@@ -86,6 +86,40 @@ async def download_file(path: str, sandbox: OwnSandbox) -> Download:
     return download(content(), path.rpartition("/")[2])
 
 
+@router.post("/folder", status_code=204)
+async def make_folder(path: str, sandbox: OwnSandbox) -> None:
+    path = inside(clean_path(path))
+    await _require_free(sandbox, path)
+    await sandbox.files.make_folder(path)
+
+
+@router.post("/files", openapi_extra=uploads.OPENAPI)
+async def upload_files(
+    request: Request, place: OwnPlace, sandbox: OwnSandbox, folder: str = "", replace: bool = False
+) -> list[str]:
+    """One or more, whose names may hold folders. 409 at the first that exists, unless `replace`."""
+    files, written = uploads.IncomingFiles(request, sandbox.limits.disk), []
+    await place.access.mark_private("a file was uploaded")
+    async for name, chunks in files.each():
+        path = clean_path(f"{folder}/{name}")
+        if not replace:
+            await _require_free(sandbox, inside(path))
+        await sandbox.files.write(inside(path), chunks)
+        written.append(path)
+    return written
+
+
+@router.delete("/files/{path:path}", status_code=204)
+async def delete_file(path: str, sandbox: OwnSandbox) -> None:
+    """A folder goes with all that it holds."""
+    if not path.strip("./"):
+        raise QuorError("Name a file or a folder to delete.")
+    result = await sandbox.run(["/bin/rm", "-r", "--", inside(path.rstrip("/"))])
+    if result.status:
+        said = result.stderr.decode(errors="replace").strip().rpartition(": ")[2][:200]
+        raise (NotFound if "No such" in said else QuorError)(f"{path} could not be deleted: {said}.")
+
+
 @router.get("/archive", response_class=Download, status_code=200)
 async def download_folder(sandbox: OwnSandbox, path: str = "") -> Download:
     """A ZIP of the folder's contents, without links and .git folders."""
@@ -137,6 +171,11 @@ async def export_as_docx(
         yield document
 
     return download(content(), f"{PurePosixPath(path).stem}.docx")
+
+
+async def _require_free(sandbox: Sandbox, path: str) -> None:
+    if not (await sandbox.run(["/bin/ls", "-d", "--", path])).status:
+        raise Conflict(f"{path[2:]} is there already. Choose another name, or replace it.")
 
 
 def inside(path: str) -> str:

@@ -100,7 +100,7 @@ async def share_app(
     share = await quor.shares.publish(
         caller, session.id, sandbox, await read_app(sandbox, path), sharing.scope
     )
-    quor.worker.access(session).record("privacy", "noted", f"shared {path}: {sharing.scope}")
+    quor.places.access(session).record("privacy", "noted", f"shared {path}: {sharing.scope}")
     return share
 
 

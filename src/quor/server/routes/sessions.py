@@ -20,6 +20,7 @@ class NewSession(BaseModel):
     model: str | None = Field(default=None, description="An id from /api/models; otherwise the default.")
     permission_mode: PermissionMode = "auto"
     network_mode: NetworkMode | None = Field(default=None, description="Narrower than the organization's.")
+    directory_id: str | None = Field(default=None, description="Share its files, and take its settings.")
 
 
 class SessionChange(BaseModel):
@@ -32,6 +33,7 @@ class SessionChange(BaseModel):
 class SessionDetail(Session):
     sandbox: SandboxStatus
     place_in_line: int | None = Field(description="From 1, while it waits for the machine to have room.")
+    waits_for: str | None = Field(description="The session whose turn has its working directory now.")
     queue: list[QueuedMessage]
     attachments: list[Upload]
     approvals: list[Approval] = Field(description="Those that wait for an answer.")
@@ -46,25 +48,32 @@ async def list_sessions(
     search: Annotated[str, Query(max_length=200, description="Words in a title or a message.")] = "",
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
+    directory_id: str | None = None,
 ) -> list[Session]:
     """The most recently active first."""
+    if directory_id:
+        directory = await quor.places.directories.get(directory_id, caller.id)
+        return (await quor.sessions.in_directory(directory.id))[offset : offset + limit]
     return await quor.sessions.recent(limit, caller, search=search, offset=offset)
 
 
 @router.post("")
 async def create_session(quor: Quor, caller: Caller, new: NewSession | None = None) -> Session:
     new = new or NewSession()
-    if new.model:
-        await _require_offered(quor, new.model)
-    return await quor.sessions.create(new.model or None, caller, new.permission_mode, new.network_mode)
+    directory = await quor.places.directories.get(new.directory_id, caller.id) if new.directory_id else None
+    if model := new.model or (directory.model if directory else None):
+        await require_offered(quor, model)
+    modes = new.permission_mode, new.network_mode
+    return await quor.sessions.create(model or None, caller, *modes, directory_id=new.directory_id or None)
 
 
 @router.get("/{session_id}")
 async def get_session(session: OwnSession, quor: Quor) -> SessionDetail:
     return SessionDetail(
         **session.model_dump(),
-        sandbox=quor.worker.workspace(session).status,
+        sandbox=quor.places.workspace(session).status,
         place_in_line=await quor.sessions.place_in_line(session),
+        waits_for=await quor.sessions.waits_for(session),
         queue=await quor.queue.waiting(session.id),
         attachments=await quor.attachments.of(session.id),
         approvals=await quor.gateway.approvals.pending(session.id),
@@ -76,7 +85,7 @@ async def get_session(session: OwnSession, quor: Quor) -> SessionDetail:
 @router.patch("/{session_id}", status_code=204)
 async def change_session(change: SessionChange, session: OwnSession, quor: Quor) -> None:
     if change.model and change.model != session.model:
-        await _require_offered(quor, change.model)
+        await require_offered(quor, change.model)
         await quor.sessions.set_model(session.id, change.model)
     if change.permission_mode or change.network_mode:
         modes = (
@@ -84,7 +93,7 @@ async def change_session(change: SessionChange, session: OwnSession, quor: Quor)
             change.network_mode or session.network_mode,
         )
         await quor.sessions.set_modes(session.id, *modes)
-        access = quor.worker.access(session)
+        access = quor.places.access(session)
         await access.situation(reload=True)
         access.record("privacy", "noted", f"permissions: {modes[0]}; network: {modes[1] or 'the default'}")
     if change.title:
@@ -94,7 +103,7 @@ async def change_session(change: SessionChange, session: OwnSession, quor: Quor)
 
 @router.delete("/{session_id}", status_code=204)
 async def delete_session(session: OwnSession, quor: Quor) -> None:
-    """Stops its turn, and removes its conversation, files and checkpoints."""
+    """Stops its turn, and removes its conversation and, outside a working directory, its files."""
     await quor.worker.delete(session.id)
 
 
@@ -111,7 +120,7 @@ async def mark_seen(session: OwnSession, quor: Quor) -> None:
     await quor.sessions.mark_seen(session.id)
 
 
-async def _require_offered(quor: Runtime, model: str) -> None:
+async def require_offered(quor: Runtime, model: str) -> None:
     """A user picks among the admin's models, and cannot name a dearer one or a folder on the server."""
     if model not in [offer.id for offer in await quor.catalogue.offers() if offer.source != "detected"]:
         raise QuorError("That model is not on offer. Pick one from the list, or ask an admin to add it.")

@@ -1,0 +1,116 @@
+"""Working directories."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from quor.accounts import User
+from quor.errors import QuorError
+from quor.runtime import Runtime
+from quor.server.routes.sessions import require_offered
+from quor.server.state import Caller, OwnDirectory, Quor
+from quor.workspaces import Availability, Directory, DirectoryName, DirectorySettings, SandboxStatus
+
+router = APIRouter(prefix="/directories", tags=["directories"])
+admin_router = APIRouter(prefix="/admin/directories", tags=["admin"])
+
+
+class NewDirectory(DirectorySettings):
+    name: DirectoryName
+
+
+class DirectoryChange(DirectorySettings):
+    """What is left out stays as it is."""
+
+    name: DirectoryName | None = Field(default=None, description="Only what it is shown as.")
+
+
+class DirectoryInfo(Directory):
+    location: str = Field(description="Its path inside its sandbox.")
+    availability: Availability
+    sandbox: SandboxStatus
+    model_status: Literal["available", "unavailable", "no default"]
+    sessions: int
+
+
+class _Models(BaseModel):
+    offered: set[str]
+    has_default: bool
+
+    @classmethod
+    async def load(cls, quor: Runtime) -> "_Models":
+        offered = {offer.id for offer in await quor.catalogue.offers() if offer.source != "detected"}
+        return cls(offered=offered, has_default=bool(offered))
+
+    def status_of(self, model: str | None) -> str:
+        if model is None:
+            return "available" if self.has_default else "no default"
+        return "available" if model in self.offered else "unavailable"
+
+
+async def _describe(quor: Runtime, directories: list[Directory]) -> list[DirectoryInfo]:
+    models, described = await _Models.load(quor), []
+    for each in directories:
+        workspace = quor.places.directory(each.id, each.owner_id)
+        facts = {"location": each.path, "availability": workspace.availability, "sandbox": workspace.status}
+        facts |= {"model_status": models.status_of(each.model)}
+        count = len(await quor.sessions.in_directory(each.id))
+        described.append(DirectoryInfo.model_validate({**each.model_dump(), **facts, "sessions": count}))
+    return described
+
+
+async def _check(quor: Runtime, caller: User, wanted: DirectorySettings, before: DirectorySettings) -> None:
+    """Only what is newly chosen: a Skill or a model may have gone since it was saved."""
+    if wanted.model and wanted.model != before.model:
+        await require_offered(quor, wanted.model)
+    await quor.skills.pick(
+        caller, [name for name in wanted.skills or () if name not in (before.skills or ())]
+    )
+    for name in set(wanted.mcp_servers or ()) - set(before.mcp_servers or ()):
+        if not (await quor.apps.registry.get(name)).definition.mcp:
+            raise QuorError(f"{name} is an App, which every directory has. Name only MCP servers.")
+
+
+@router.get("")
+async def list_directories(quor: Quor, caller: Caller) -> list[DirectoryInfo]:
+    """Each one's folder is looked for afresh."""
+    return await _describe(quor, await quor.places.directories.of(caller.id))
+
+
+@router.post("")
+async def create_directory(new: NewDirectory, quor: Quor, caller: Caller) -> DirectoryInfo:
+    await _check(quor, caller, new, DirectorySettings())
+    directory = await quor.places.directories.create(caller.id, new.name, new)
+    await quor.places.directory(directory.id, caller.id).recover()
+    return (await _describe(quor, [directory]))[0]
+
+
+@router.get("/{directory_id}")
+async def get_directory(directory: OwnDirectory, quor: Quor) -> DirectoryInfo:
+    return (await _describe(quor, [directory]))[0]
+
+
+@router.patch("/{directory_id}")
+async def change_directory(
+    change: DirectoryChange, directory: OwnDirectory, quor: Quor, caller: Caller
+) -> DirectoryInfo:
+    """Skills and MCP servers hold from the next turn, and the model for sessions started from now on."""
+    await _check(quor, caller, change, directory)
+    values = change.model_dump(exclude_unset=True, exclude=set() if change.name else {"name"})
+    await quor.places.directories.change(directory.id, values)
+    return (await _describe(quor, [await quor.places.directories.get(directory.id)]))[0]
+
+
+@router.delete("/{directory_id}", status_code=204)
+async def delete_directory(directory: OwnDirectory, quor: Quor) -> None:
+    """With its files, its checkpoints and its sessions."""
+    await quor.worker.delete_directory(directory)
+
+
+@admin_router.post("/{directory_id}/restore", status_code=204)
+async def restore_directory(directory_id: str, quor: Quor, caller: Caller) -> None:
+    """Brings a folder that was deleted back from its last checkpoint."""
+    directory = await quor.places.directories.get(directory_id)
+    await quor.places.directory(directory.id, directory.owner_id).recover()
+    quor.gateway.note_change(caller.id, f"working directory {directory_id}: restored")
