@@ -66,9 +66,8 @@ class _Reader:
     def _base_url(self) -> str:
         document = self._document
         if "swagger" in document:
-            return (f"https://{document['host']}" if "host" in document else "") + document.get(
-                "basePath", "/"
-            )
+            origin = f"https://{document['host']}" if "host" in document else ""
+            return f"{origin}{document.get('basePath', '/')}"
         server = (document.get("servers") or [{"url": "/"}])[0]
         return PLACEHOLDER.sub(lambda match: str(server["variables"][match[1]]["default"]), server["url"])
 

@@ -39,7 +39,8 @@ class _Line:
         self.keeper = asyncio.create_task(self._keep(transport))
 
     async def opened(self) -> Client:
-        await asyncio.wait([self._client, self.keeper], timeout=_START_SECONDS, return_when="FIRST_COMPLETED")
+        either: list[asyncio.Future[Any]] = [self._client, self.keeper]
+        await asyncio.wait(either, timeout=_START_SECONDS, return_when="FIRST_COMPLETED")
         if self.keeper.done() or not self._client.done():
             raise await self.failure()
         return self._client.result()

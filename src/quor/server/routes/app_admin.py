@@ -42,12 +42,14 @@ class AppChange(BaseModel):
 
 async def settings_of(app: App, request: Request, quor: Quor, caller: Caller) -> AppSettings:
     definition, oauth = app.definition, app.definition.oauth
-    set_up = oauth and OAuthSetUp(
-        callback_url=callback_url(request, quor),
-        scopes=oauth.scopes,
-        instructions=oauth.set_up,
-        client_id=app.client_id,
-    )
+    set_up = None
+    if oauth:
+        set_up = OAuthSetUp(
+            callback_url=callback_url(request, quor),
+            scopes=oauth.scopes,
+            instructions=oauth.set_up,
+            client_id=app.client_id,
+        )
     return AppSettings(
         **describe(app, (await quor.apps.connections.of(caller.id)).get(app.id)).model_dump(),
         enabled=app.enabled,
