@@ -126,7 +126,10 @@ function OutputCard({ path, problems }: { path: string; problems?: number }) {
         </span>
         <span className="min-w-0">
           <span className="block truncate font-medium">{title || nameOf(path)}</span>
-          <span className="block truncate text-xs text-faint">{describeKind(path, kind)}{!!problems && <span className="text-warn"> · {counted(problems, "problem")}</span>}</span>
+          <span className="block truncate text-xs text-faint">
+            {describeKind(path, kind)}
+            {!!problems && <span className="text-warn"> · {counted(problems, "problem")}</span>}
+          </span>
         </span>
       </button>
       <IconButton asChild label={`Download ${nameOf(path)}`}>
