@@ -181,7 +181,7 @@ export interface paths {
         post?: never;
         /**
          * Delete Session
-         * @description Stops its turn, and removes its conversation, files and checkpoints.
+         * @description Stops its turn, and removes its conversation and, outside a working directory, its files.
          */
         delete: operations["delete_session"];
         options?: never;
@@ -371,7 +371,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/folder": {
+    "/api/sessions/{session_id}/changes": {
         parameters: {
             query?: never;
             header?: never;
@@ -379,10 +379,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Folder
-         * @description Folders first, then by name.
+         * List Changes
+         * @description What one turn did to the files or, with none named, how they differ from before the first.
          */
-        get: operations["list_folder"];
+        get: operations["list_changes"];
         put?: never;
         post?: never;
         delete?: never;
@@ -391,15 +391,15 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/files/{path}": {
+    "/api/sessions/{session_id}/changes/file": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** Download File */
-        get: operations["download_file"];
+        /** Compare File */
+        get: operations["compare_file"];
         put?: never;
         post?: never;
         delete?: never;
@@ -408,7 +408,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/archive": {
+    "/api/sessions/{session_id}/versions": {
         parameters: {
             query?: never;
             header?: never;
@@ -416,10 +416,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Download Folder
-         * @description A ZIP of the folder's contents, without links and .git folders.
+         * List Versions
+         * @description Of an artifact, the oldest first.
          */
-        get: operations["download_folder"];
+        get: operations["list_versions"];
         put?: never;
         post?: never;
         delete?: never;
@@ -428,7 +428,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/preview/text": {
+    "/api/sessions/{session_id}/versions/file": {
         parameters: {
             query?: never;
             header?: never;
@@ -436,10 +436,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Preview Text
-         * @description The first 256 KB.
+         * Download Version
+         * @description A file as that turn left it; a folder as a ZIP.
          */
-        get: operations["preview_text"];
+        get: operations["download_version"];
         put?: never;
         post?: never;
         delete?: never;
@@ -448,7 +448,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/preview/page": {
+    "/api/sessions/{session_id}/undo": {
         parameters: {
             query?: never;
             header?: never;
@@ -456,39 +456,63 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Preview Page
-         * @description An image, or a page of a PDF or an office document, drawn inside the sandbox.
+         * Plan Undo
+         * @description What undoing would do now, and what it could not take back.
          */
-        get: operations["preview_page"];
+        get: operations["plan_undo"];
         put?: never;
-        post?: never;
+        /**
+         * Undo
+         * @description Puts files and conversation back to before a turn. 409 while one is running.
+         */
+        post: operations["undo"];
         delete?: never;
         options?: never;
         head?: never;
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/preview/sheet": {
+    "/api/sessions/{session_id}/redo": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /**
-         * Preview Sheet
-         * @description The top left corner of one sheet of a workbook.
-         */
-        get: operations["preview_sheet"];
+        get?: never;
         put?: never;
-        post?: never;
+        /**
+         * Redo
+         * @description Takes back the latest undo, unless a turn has begun since.
+         */
+        post: operations["redo"];
         delete?: never;
         options?: never;
         head?: never;
         patch?: never;
         trace?: never;
     };
-    "/api/sessions/{session_id}/export/docx": {
+    "/api/sessions/{session_id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Fork
+         * @description A new session with the conversation and the files as they were then, in a workspace of its own.
+         */
+        post: operations["fork"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories": {
         parameters: {
             query?: never;
             header?: never;
@@ -496,16 +520,42 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Export As Docx
-         * @description A Markdown file as a Word document, with its images and tables.
+         * List Directories
+         * @description Each one's folder is looked for afresh.
          */
-        get: operations["export_as_docx"];
+        get: operations["list_directories"];
         put?: never;
-        post?: never;
+        /** Create Directory */
+        post: operations["create_directory"];
         delete?: never;
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Directory */
+        get: operations["get_directory"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Directory
+         * @description With its files, its checkpoints and its sessions.
+         */
+        delete: operations["delete_directory"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Directory
+         * @description Skills and MCP servers hold from the next turn, and the model for sessions started from now on.
+         */
+        patch: operations["change_directory"];
         trace?: never;
     };
     "/api/sessions/{session_id}/artifacts": {
@@ -1344,6 +1394,330 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{session_id}/folder": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Folder
+         * @description Folders first, then by name.
+         */
+        get: operations["list_folder"];
+        put?: never;
+        /** Make Folder */
+        post: operations["make_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download File */
+        get: operations["download_file"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete File
+         * @description A folder goes with all that it holds.
+         */
+        delete: operations["delete_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload Files
+         * @description One or more, whose names may hold folders. 409 at the first that exists, unless `replace`.
+         */
+        post: operations["upload_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Folder
+         * @description A ZIP of the folder's contents, without links and .git folders.
+         */
+        get: operations["download_folder"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/preview/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Text
+         * @description The first 256 KB.
+         */
+        get: operations["preview_text"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/preview/page": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Page
+         * @description An image, or a page of a PDF or an office document, drawn inside the sandbox.
+         */
+        get: operations["preview_page"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/preview/sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Sheet
+         * @description The top left corner of one sheet of a workbook.
+         */
+        get: operations["preview_sheet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/export/docx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export As Docx
+         * @description A Markdown file as a Word document, with its images and tables.
+         */
+        get: operations["export_as_docx"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/folder": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Folder
+         * @description Folders first, then by name.
+         */
+        get: operations["directory_list_folder"];
+        put?: never;
+        /** Make Folder */
+        post: operations["directory_make_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download File */
+        get: operations["directory_download_file"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete File
+         * @description A folder goes with all that it holds.
+         */
+        delete: operations["directory_delete_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload Files
+         * @description One or more, whose names may hold folders. 409 at the first that exists, unless `replace`.
+         */
+        post: operations["directory_upload_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Folder
+         * @description A ZIP of the folder's contents, without links and .git folders.
+         */
+        get: operations["directory_download_folder"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/preview/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Text
+         * @description The first 256 KB.
+         */
+        get: operations["directory_preview_text"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/preview/page": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Page
+         * @description An image, or a page of a PDF or an office document, drawn inside the sandbox.
+         */
+        get: operations["directory_preview_page"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/preview/sheet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Sheet
+         * @description The top left corner of one sheet of a workbook.
+         */
+        get: operations["directory_preview_sheet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/export/docx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export As Docx
+         * @description A Markdown file as a Word document, with its images and tables.
+         */
+        get: operations["directory_export_as_docx"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/models": {
         parameters: {
             query?: never;
@@ -1493,6 +1867,26 @@ export interface paths {
          * @description What was shared with it is then its owner's alone.
          */
         delete: operations["delete_group"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/directories/{directory_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore Directory
+         * @description Brings a folder that was deleted back from its last checkpoint.
+         */
+        post: operations["restore_directory"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2195,6 +2589,13 @@ export interface components {
             /** Color */
             color?: string | null;
         };
+        /** Changes */
+        Changes: {
+            /** Entries */
+            entries: components["schemas"]["FileChange"][];
+            /** Total */
+            total: number;
+        };
         /** CheckedArtifact */
         CheckedArtifact: {
             /**
@@ -2275,6 +2676,24 @@ export interface components {
             keep_from: number;
             spend: components["schemas"]["Spend"];
         };
+        /** Comparison */
+        Comparison: {
+            /** Before */
+            before: string | null;
+            /**
+             * After
+             * @description A side is empty where the file did not exist, and null if it is not text or is over 1 MB.
+             */
+            after: string | null;
+            /**
+             * Modes
+             * @description If its permissions changed.
+             */
+            modes: [
+                number,
+                number
+            ] | null;
+        };
         /** Connected */
         Connected: {
             /**
@@ -2345,12 +2764,123 @@ export interface components {
             /** Text */
             text: string;
         };
+        /**
+         * DirectoryChange
+         * @description What is left out stays as it is.
+         */
+        DirectoryChange: {
+            /**
+             * Model
+             * @description Null inherits the default.
+             */
+            model?: string | null;
+            /**
+             * Skills
+             * @description By name. Null is all that its owner has.
+             */
+            skills?: string[] | null;
+            /**
+             * Mcp Servers
+             * @description By id. Null is all.
+             */
+            mcp_servers?: string[] | null;
+            /**
+             * Setup Script
+             * @description Run with bash before the first turn, and again after it is changed.
+             * @default
+             */
+            setup_script?: string;
+            /**
+             * Name
+             * @description Only what it is shown as.
+             */
+            name?: string | null;
+        };
+        /** DirectoryInfo */
+        DirectoryInfo: {
+            /**
+             * Model
+             * @description Null inherits the default.
+             */
+            model: string | null;
+            /**
+             * Skills
+             * @description By name. Null is all that its owner has.
+             */
+            skills: string[] | null;
+            /**
+             * Mcp Servers
+             * @description By id. Null is all.
+             */
+            mcp_servers: string[] | null;
+            /**
+             * Setup Script
+             * @description Run with bash before the first turn, and again after it is changed.
+             * @default
+             */
+            setup_script: string;
+            /** Id */
+            id: string;
+            /** Owner Id */
+            owner_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Folder
+             * @description From the name that it was given first.
+             */
+            folder: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Location
+             * @description Its path inside its sandbox.
+             */
+            location: string;
+            /**
+             * Availability
+             * @enum {string}
+             */
+            availability: "available" | "deleted" | "unknown";
+            /**
+             * Sandbox
+             * @enum {string}
+             */
+            sandbox: "stopped" | "initializing" | "restoring" | "running";
+            /**
+             * Model Status
+             * @enum {string}
+             */
+            model_status: "available" | "unavailable" | "no default";
+            /** Sessions */
+            sessions: number;
+        };
         /** DocumentListing */
         DocumentListing: {
             /** Documents */
             documents: components["schemas"]["KnowledgeDocument"][];
             /** Total */
             total: number;
+        };
+        /** FileChange */
+        FileChange: {
+            /** Path */
+            path: string;
+            /**
+             * Change
+             * @enum {string}
+             */
+            change: "added" | "changed" | "removed";
+            /**
+             * Kind
+             * @description file, folder or link.
+             */
+            kind: string;
+            /** Size */
+            size: number;
         };
         /** FileInfo */
         FileInfo: {
@@ -2378,6 +2908,22 @@ export interface components {
             place: string;
             /** Problem */
             problem: string;
+        };
+        /** Fork */
+        Fork: {
+            /**
+             * Turn
+             * @description The `seq` of the message that began it. By default the last.
+             */
+            turn?: number | null;
+            /**
+             * Before
+             * @description Leave that turn out, to try it another way.
+             * @default false
+             */
+            before?: boolean;
+            /** Model */
+            model?: string | null;
         };
         /** GivenToken */
         GivenToken: {
@@ -2856,6 +3402,32 @@ export interface components {
              */
             secret: string;
         };
+        /** NewDirectory */
+        NewDirectory: {
+            /**
+             * Model
+             * @description Null inherits the default.
+             */
+            model?: string | null;
+            /**
+             * Skills
+             * @description By name. Null is all that its owner has.
+             */
+            skills?: string[] | null;
+            /**
+             * Mcp Servers
+             * @description By id. Null is all.
+             */
+            mcp_servers?: string[] | null;
+            /**
+             * Setup Script
+             * @description Run with bash before the first turn, and again after it is changed.
+             * @default
+             */
+            setup_script?: string;
+            /** Name */
+            name: string;
+        };
         /** NewKnowledgeSource */
         NewKnowledgeSource: {
             /**
@@ -2983,6 +3555,11 @@ export interface components {
              * @description Narrower than the organization's.
              */
             network_mode?: ("off" | "packages" | "guarded" | "open") | null;
+            /**
+             * Directory Id
+             * @description Share its files, and take its settings.
+             */
+            directory_id?: string | null;
         };
         /** NewToken */
         NewToken: {
@@ -3408,6 +3985,14 @@ export interface components {
             /** Url */
             url: string;
         };
+        /** Redo */
+        Redo: {
+            /**
+             * On Conflict
+             * @description For files that have been changed again since. By default `refuse` (409) in a working directory, and `overwrite` in a session's own workspace.
+             */
+            on_conflict?: ("refuse" | "keep" | "overwrite") | null;
+        };
         /** Repository */
         Repository: {
             /**
@@ -3427,6 +4012,20 @@ export interface components {
             owner_id: string | null;
             /** Workspace Id */
             workspace_id: string;
+            /**
+             * Directory Id
+             * @description The working directory whose files and settings it has.
+             */
+            directory_id: string | null;
+            /** Forked From */
+            forked_from: string | null;
+            /**
+             * Repository
+             * @description Where its files came from: a git address, or a folder on the server's machine.
+             */
+            repository: string | null;
+            /** Branch */
+            branch: string | null;
             /**
              * Title
              * @description Empty until the first message.
@@ -3498,6 +4097,20 @@ export interface components {
             /** Workspace Id */
             workspace_id: string;
             /**
+             * Directory Id
+             * @description The working directory whose files and settings it has.
+             */
+            directory_id: string | null;
+            /** Forked From */
+            forked_from: string | null;
+            /**
+             * Repository
+             * @description Where its files came from: a git address, or a folder on the server's machine.
+             */
+            repository: string | null;
+            /** Branch */
+            branch: string | null;
+            /**
              * Title
              * @description Empty until the first message.
              */
@@ -3551,6 +4164,11 @@ export interface components {
              * @description From 1, while it waits for the machine to have room.
              */
             place_in_line: number | null;
+            /**
+             * Waits For
+             * @description The session whose turn has its working directory now.
+             */
+            waits_for: string | null;
             /** Queue */
             queue: components["schemas"]["QueuedMessage"][];
             /** Attachments */
@@ -3900,7 +4518,7 @@ export interface components {
          * StreamItem
          * @description The `data` of one server-sent event.
          */
-        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["ArtifactsChecked"] | components["schemas"]["Compacted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
+        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["ArtifactsChecked"] | components["schemas"]["Compacted"] | components["schemas"]["WorkspacePrepared"] | components["schemas"]["TurnsUndone"] | components["schemas"]["UndoReverted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
         /**
          * SubagentStarted
          * @description The first event with its `agent_id`. The subagent ends with the result of the call of that id.
@@ -4188,6 +4806,149 @@ export interface components {
              */
             spend: components["schemas"]["Spend"];
         };
+        /**
+         * TurnsUndone
+         * @description The events from `first_seq` up to this one no longer count, and the files are as they were before.
+         */
+        TurnsUndone: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id: string;
+            /**
+             * Seq
+             * @description 1, 2, 3… within the session, with no gaps. The log sets it.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Agent Id
+             * @description Null for the main agent; for a subagent, the id of the call that started it.
+             */
+            agent_id: string | null;
+            /**
+             * Files
+             * @description How many it changed.
+             * @default 0
+             */
+            files: number;
+            /**
+             * Kept
+             * @default []
+             */
+            kept: string[];
+            /**
+             * Overwritten
+             * @description This and `kept` are the files that had been changed again since.
+             * @default []
+             */
+            overwritten: string[];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "turns_undone";
+            /** First Seq */
+            first_seq: number;
+            /**
+             * Outside
+             * @description What those turns did beyond the workspace, which stays done.
+             * @default []
+             */
+            outside: string[];
+        };
+        /** Undo */
+        Undo: {
+            /**
+             * On Conflict
+             * @description For files that have been changed again since. By default `refuse` (409) in a working directory, and `overwrite` in a session's own workspace.
+             */
+            on_conflict?: ("refuse" | "keep" | "overwrite") | null;
+            /**
+             * Turn
+             * @description The `seq` of the message that began it. By default the last.
+             */
+            turn?: number | null;
+        };
+        /** UndoPlan */
+        UndoPlan: {
+            /** Turns */
+            turns: number;
+            /**
+             * Files
+             * @description What it would do to them; the first 200.
+             */
+            files: components["schemas"]["FileChange"][];
+            /** File Count */
+            file_count: number;
+            /**
+             * Conflicts
+             * @description Those that have been changed again since.
+             */
+            conflicts: string[];
+            /**
+             * Outside
+             * @description What was done beyond the workspace, and stays done.
+             */
+            outside: string[];
+        };
+        /**
+         * UndoReverted
+         * @description That undo no longer counts, and what it took back counts again.
+         */
+        UndoReverted: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id: string;
+            /**
+             * Seq
+             * @description 1, 2, 3… within the session, with no gaps. The log sets it.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Agent Id
+             * @description Null for the main agent; for a subagent, the id of the call that started it.
+             */
+            agent_id: string | null;
+            /**
+             * Files
+             * @description How many it changed.
+             * @default 0
+             */
+            files: number;
+            /**
+             * Kept
+             * @default []
+             */
+            kept: string[];
+            /**
+             * Overwritten
+             * @description This and `kept` are the files that had been changed again since.
+             * @default []
+             */
+            overwritten: string[];
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "undo_reverted";
+            /** Undo Seq */
+            undo_seq: number;
+        };
         /** Upload */
         Upload: {
             /** Id */
@@ -4297,6 +5058,24 @@ export interface components {
              */
             briefing: string;
         };
+        /** Version */
+        Version: {
+            /** Number */
+            number: number;
+            /** Turn */
+            turn: number;
+            /** Seq */
+            seq: number;
+            /** Request */
+            request: string;
+            /**
+             * Made At
+             * Format: date-time
+             */
+            made_at: string;
+            /** Size */
+            size: number;
+        };
         /** WholeDocument */
         WholeDocument: {
             /** Id */
@@ -4334,6 +5113,47 @@ export interface components {
              * @description In order, they are all its text.
              */
             passages: components["schemas"]["Passage"][];
+        };
+        /**
+         * WorkspacePrepared
+         * @description A set-up script ran before the model began.
+         */
+        WorkspacePrepared: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id: string;
+            /**
+             * Seq
+             * @description 1, 2, 3… within the session, with no gaps. The log sets it.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Agent Id
+             * @description Null for the main agent; for a subagent, the id of the call that started it.
+             */
+            agent_id: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "workspace_prepared";
+            /** Title */
+            title: string;
+            /** Status */
+            status: number;
+            /**
+             * Output
+             * @description Its end.
+             */
+            output: string;
         };
     };
     responses: never;
@@ -4624,6 +5444,7 @@ export interface operations {
                 search?: string;
                 offset?: number;
                 limit?: number;
+                directory_id?: string | null;
             };
             header?: never;
             path?: never;
@@ -5101,12 +5922,13 @@ export interface operations {
             };
         };
     };
-    list_folder: {
+    list_changes: {
         parameters: {
             query?: {
-                path?: string;
                 offset?: number;
                 limit?: number;
+                /** @description The `seq` of the message that began it. */
+                turn?: number | null;
             };
             header?: never;
             path: {
@@ -5122,7 +5944,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Listing"];
+                    "application/json": components["schemas"]["Changes"];
                 };
             };
             /** @description What is wrong */
@@ -5136,17 +5958,157 @@ export interface operations {
             };
         };
     };
-    download_file: {
+    compare_file: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description The `seq` of the message that began it. */
+                turn?: number | null;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_versions: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_version: {
+        parameters: {
+            query: {
+                path: string;
+                /** @description The `seq` of the message that began it. */
+                turn?: number | null;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_undo: {
+        parameters: {
+            query?: {
+                /** @description The `seq` of the message that began it. */
+                turn?: number | null;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UndoPlan"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo: {
         parameters: {
             query?: never;
             header?: never;
             path: {
-                path: string;
                 session_id: string;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Undo"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -5154,73 +6116,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/octet-stream": string;
-                };
-            };
-            /** @description What is wrong */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/octet-stream": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    download_folder: {
-        parameters: {
-            query?: {
-                path?: string;
-            };
-            header?: never;
-            path: {
-                session_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/octet-stream": string;
-                };
-            };
-            /** @description What is wrong */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/octet-stream": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    preview_text: {
-        parameters: {
-            query: {
-                path: string;
-            };
-            header?: never;
-            path: {
-                session_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["TextPreview"];
+                    "application/json": components["schemas"]["TurnsUndone"];
                 };
             };
             /** @description What is wrong */
@@ -5234,19 +6130,20 @@ export interface operations {
             };
         };
     };
-    preview_page: {
+    redo: {
         parameters: {
-            query: {
-                path: string;
-                page?: number;
-            };
+            query?: never;
             header?: never;
             path: {
                 session_id: string;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Redo"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -5254,7 +6151,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PagePreview"];
+                    "application/json": components["schemas"]["UndoReverted"];
                 };
             };
             /** @description What is wrong */
@@ -5268,19 +6165,20 @@ export interface operations {
             };
         };
     };
-    preview_sheet: {
+    fork: {
         parameters: {
-            query: {
-                path: string;
-                sheet?: number;
-            };
+            query?: never;
             header?: never;
             path: {
                 session_id: string;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Fork"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -5288,7 +6186,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Sheet"];
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description What is wrong */
@@ -5302,15 +6200,74 @@ export interface operations {
             };
         };
     };
-    export_as_docx: {
+    list_directories: {
         parameters: {
-            query: {
-                path: string;
-                paper?: "letter" | "a4";
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DirectoryInfo"][];
+                };
             };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_directory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDirectory"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DirectoryInfo"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_directory: {
+        parameters: {
+            query?: never;
             header?: never;
             path: {
-                session_id: string;
+                directory_id: string;
             };
             cookie?: never;
         };
@@ -5322,7 +6279,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/octet-stream": string;
+                    "application/json": components["schemas"]["DirectoryInfo"];
                 };
             };
             /** @description What is wrong */
@@ -5331,7 +6288,71 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/octet-stream": components["schemas"]["Problem"];
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_directory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_directory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DirectoryChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DirectoryInfo"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
                 };
             };
         };
@@ -5411,9 +6432,7 @@ export interface operations {
                 path: string;
             };
             header?: never;
-            path: {
-                session_id: string;
-            };
+            path?: never;
             cookie?: never;
         };
         requestBody?: never;
@@ -5445,9 +6464,7 @@ export interface operations {
                 path: string;
             };
             header?: never;
-            path: {
-                session_id: string;
-            };
+            path?: never;
             cookie?: never;
         };
         requestBody?: never;
@@ -5514,9 +6531,7 @@ export interface operations {
                 path: string;
             };
             header?: never;
-            path: {
-                session_id: string;
-            };
+            path?: never;
             cookie?: never;
         };
         requestBody?: never;
@@ -7148,6 +8163,680 @@ export interface operations {
             };
         };
     };
+    list_folder: {
+        parameters: {
+            query?: {
+                path?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Listing"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    make_folder: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                path: string;
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                path: string;
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_files: {
+        parameters: {
+            query?: {
+                folder?: string;
+                replace?: boolean;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_folder: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_text: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TextPreview"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_page: {
+        parameters: {
+            query: {
+                path: string;
+                page?: number;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PagePreview"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_sheet: {
+        parameters: {
+            query: {
+                path: string;
+                sheet?: number;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sheet"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_as_docx: {
+        parameters: {
+            query: {
+                path: string;
+                paper?: "letter" | "a4";
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_list_folder: {
+        parameters: {
+            query?: {
+                path?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Listing"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_make_folder: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_download_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                path: string;
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_delete_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                path: string;
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_upload_files: {
+        parameters: {
+            query?: {
+                folder?: string;
+                replace?: boolean;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_download_folder: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_preview_text: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TextPreview"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_preview_page: {
+        parameters: {
+            query: {
+                path: string;
+                page?: number;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PagePreview"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_preview_sheet: {
+        parameters: {
+            query: {
+                path: string;
+                sheet?: number;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sheet"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_export_as_docx: {
+        parameters: {
+            query: {
+                path: string;
+                paper?: "letter" | "a4";
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     model_setup: {
         parameters: {
             query?: never;
@@ -7472,6 +9161,35 @@ export interface operations {
             header?: never;
             path: {
                 group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_directory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                directory_id: string;
             };
             cookie?: never;
         };
