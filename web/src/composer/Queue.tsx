@@ -5,6 +5,7 @@ import TextArea from "react-textarea-autosize";
 import { answer, api } from "@/api/client";
 import type { QueuedMessage, SessionDetail } from "@/api/types";
 import { useAppTitles } from "@/apps/queries";
+import { WaitsFor } from "@/directories/Whereabouts";
 import { refreshSession } from "@/sessions/queries";
 import { counted } from "@/text/quantities";
 import { Button, IconButton } from "@/ui/Button";
@@ -18,7 +19,8 @@ export function Queue({ session, messages }: { session: SessionDetail; messages:
   if (!messages.length) return null;
   return (
     <>
-      {session.place_in_line !== null && (
+      {session.status === "queued" && session.waits_for && <WaitsFor id={session.waits_for} />}
+      {session.place_in_line !== null && !session.waits_for && (
         <p role="status" className="flex min-h-9 items-center gap-2 px-3 text-muted">
           <Clock className="text-faint" /> Waiting for the server to have room: number {session.place_in_line}{" "}
           in line

@@ -5,7 +5,7 @@ import { Button, IconButton } from "@/ui/Button";
 import { Actions, Dialog } from "@/ui/Dialog";
 import { List } from "@/ui/List";
 import { Notice, Spinner } from "@/ui/States";
-import { useSuspects, useTransfers } from "./transfers";
+import { type Transfer, useSuspects, useTransfers } from "./transfers";
 import type { Entry } from "./tree";
 
 export function Transfers() {
@@ -13,30 +13,34 @@ export function Transfers() {
   if (!transfers.length) return null;
   return (
     <List>
-      {transfers.map(({ id, name, progress, cancel }) => {
-        const percent = Math.floor(progress * 100);
-        return (
-          <li key={id} className="flex h-11 items-center gap-3 pr-2 pl-3.5">
-            <Spinner className="text-faint" />
-            <span className="flex-1 truncate font-medium">{name}</span>
-            <span
-              role="progressbar"
-              aria-label={`Uploading ${name}`}
-              aria-valuenow={percent}
-              className="h-1 w-1/4 overflow-hidden rounded-full bg-selected"
-            >
-              <span style={{ width: `${percent}%` }} className="block h-full bg-fill transition-[width]" />
-            </span>
-            <span className="w-10 text-right text-xs text-faint tabular-nums">
-              {percent < 100 ? `${percent}%` : "Saving"}
-            </span>
-            <IconButton label={`Cancel ${name}`} disabled={percent === 100} onClick={() => cancel.abort()}>
-              <X />
-            </IconButton>
-          </li>
-        );
-      })}
+      {transfers.map(({ id, ...transfer }) => (
+        <TransferRow key={id} {...transfer} />
+      ))}
     </List>
+  );
+}
+
+export function TransferRow({ name, progress, cancel }: Omit<Transfer, "id">) {
+  const percent = Math.floor(progress * 100);
+  return (
+    <li className="flex h-11 items-center gap-3 pr-2 pl-3.5">
+      <Spinner className="text-faint" />
+      <span className="flex-1 truncate font-medium">{name}</span>
+      <span
+        role="progressbar"
+        aria-label={`Uploading ${name}`}
+        aria-valuenow={percent}
+        className="h-1 w-1/4 overflow-hidden rounded-full bg-selected"
+      >
+        <span style={{ width: `${percent}%` }} className="block h-full bg-fill transition-[width]" />
+      </span>
+      <span className="w-10 text-right text-xs text-faint tabular-nums">
+        {percent < 100 ? `${percent}%` : "Saving"}
+      </span>
+      <IconButton label={`Cancel ${name}`} disabled={percent === 100} onClick={() => cancel.abort()}>
+        <X />
+      </IconButton>
+    </li>
   );
 }
 

@@ -53,8 +53,8 @@ function Link({ href = "", children }: { href?: string; children?: ReactNode }) 
 
 /** A remote image becomes a link: fetching it would tell its host whatever the model put in its address. */
 function Image({ src = "", alt = "" }: { src?: string; alt?: string }) {
-  const { session, folder } = useWorkspace();
-  const path = session && pathFromLink(src, folder); // it takes a sandbox to draw one
+  const { session, directory, folder } = useWorkspace();
+  const path = (session || directory) && pathFromLink(src, folder); // it takes a sandbox to draw one
   return path ? <Picture path={path} alt={alt} /> : <Link href={src}>{alt || "Image"} (not loaded)</Link>;
 }
 

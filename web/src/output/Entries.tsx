@@ -1,31 +1,36 @@
 import { useQueries } from "@tanstack/react-query";
-import { Download, Folder, FolderDown, Link2 } from "lucide-react";
+import { Download, Folder, FolderDown, Link2, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Virtuoso } from "react-virtuoso";
 import type { Artifact, FileInfo } from "@/api/types";
 import { formatMoment, formatSize } from "@/text/quantities";
-import { IconButton } from "@/ui/Button";
+import { Button, IconButton } from "@/ui/Button";
 import { useSettled } from "@/ui/browser";
 import { AddSkill } from "./AddSkill";
 import { CheckMark } from "./Check";
 import { FileIcon } from "./FileIcon";
-import { downloadOf, nameOf } from "./paths";
+import { archiveUrl, downloadOf, nameOf } from "./paths";
 import { artifactsQuery, folderQuery, PAGE } from "./queries";
-import { useWorkspace } from "./workspace";
+import { useHolder } from "./workspace";
 
 type Item = FileInfo | Artifact;
 /** A null folder stands for the artifacts. */
-type Props = { folder: string | null; total: number; onOpen: (entry: Item) => void };
+type Props = {
+  folder: string | null;
+  total: number;
+  onOpen: (entry: Item) => void;
+  onDelete?: (entry: Item) => void;
+};
 
 /** A list as long as the folder, of which only the pages in sight are fetched. */
-export function Entries({ folder, total, onOpen }: Props) {
-  const { session } = useWorkspace();
+export function Entries({ folder, total, ...actions }: Props) {
+  const holder = useHolder();
   const [first, setFirst] = useState(0);
   const [last, setLast] = useState(0);
   const pages = [...new Set([useSettled(first, 80), useSettled(last, 80)])];
   const listings = useQueries({
     queries: pages.map((page) => ({
-      ...(folder === null ? artifactsQuery(session, page) : folderQuery(session, folder, page)),
+      ...(folder === null ? artifactsQuery(holder.id, page) : folderQuery(holder, folder, page)),
       staleTime: 1000,
     })),
   });
@@ -45,14 +50,16 @@ export function Entries({ folder, total, onOpen }: Props) {
         const entry = listings[pages.indexOf(Math.floor(index / PAGE))]?.data?.entries[index % PAGE];
         if (!entry) return <div className="h-9 w-1/2 animate-pulse bg-hover bg-clip-content px-4 py-3" />;
         const name = folder === null ? entry.path.replace("outputs/", "") : nameOf(entry.path);
-        return <Entry entry={entry} name={name} onOpen={onOpen} />;
+        return <Entry entry={entry} name={name} {...actions} />;
       }}
     />
   );
 }
 
-function Entry({ entry, name, onOpen }: Pick<Props, "onOpen"> & { entry: Item; name: string }) {
-  const { session } = useWorkspace();
+type EntryProps = Pick<Props, "onOpen" | "onDelete"> & { entry: Item; name: string };
+
+function Entry({ entry, name, onOpen, onDelete }: EntryProps) {
+  const holder = useHolder();
   const { kind, path } = entry;
   const artifact = "check" in entry ? entry : undefined;
   const zipped = kind !== "file" && kind !== "link";
@@ -86,10 +93,25 @@ function Entry({ entry, name, onOpen }: Pick<Props, "onOpen"> & { entry: Item; n
       </button>
       {kind === "skill" && <AddSkill key={artifact?.digest} path={path} />}
       <IconButton asChild label={`Download ${name}${zipped ? " as a ZIP" : ""}`}>
-        <a href={downloadOf(session, path, kind)} download>
+        <a href={downloadOf(holder, path, kind)} download>
           {zipped ? <FolderDown className="size-3.5" /> : <Download className="size-3.5" />}
         </a>
       </IconButton>
+      {onDelete && (
+        <IconButton label={`Delete ${name}`} onClick={() => onDelete(entry)}>
+          <Trash2 className="size-3.5" />
+        </IconButton>
+      )}
     </div>
+  );
+}
+
+export function Zip({ folder }: { folder: string }) {
+  return (
+    <Button asChild look="quiet">
+      <a href={archiveUrl(useHolder(), folder)} download>
+        <FolderDown /> <span className="@max-2xl:sr-only">Download ZIP</span>
+      </a>
+    </Button>
   );
 }

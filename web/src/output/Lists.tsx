@@ -1,13 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { FolderDown, FolderOpen, Package } from "lucide-react";
-import { Fragment } from "react";
+import { Package } from "lucide-react";
 import { counted } from "@/text/quantities";
-import { Button } from "@/ui/Button";
 import { Empty, Loaded } from "@/ui/States";
-import { Entries } from "./Entries";
-import { archiveUrl } from "./paths";
+import { Entries, Zip } from "./Entries";
+import { FolderBrowser } from "./FolderBrowser";
 import type { Place } from "./place";
-import { artifactsQuery, folderQuery } from "./queries";
+import { artifactsQuery } from "./queries";
 import { Toolbar } from "./Toolbar";
 import { useWorkspace } from "./workspace";
 
@@ -43,58 +41,12 @@ export function Artifacts({ place, go }: Props) {
 }
 
 export function Files({ place, go }: Props) {
-  const { session } = useWorkspace();
-  const folder = place.folder ?? "";
-  const listing = useQuery(folderQuery(session, folder));
-  const names = folder ? folder.split("/") : [];
   return (
-    <>
-      <Toolbar>
-        <nav aria-label="Folder" className="flex min-w-0 flex-1 items-center">
-          {["Workspace", ...names].map((name, depth) => (
-            <Fragment key={depth}>
-              {depth > 0 && <span className="text-faint">/</span>}
-              <button
-                type="button"
-                aria-current={depth === names.length ? "location" : undefined}
-                onClick={() => go({ ...place, folder: names.slice(0, depth).join("/") })}
-                className="h-7 truncate rounded-md px-2 text-muted hover:bg-hover aria-[current]:font-medium aria-[current]:text-ink"
-              >
-                {name}
-              </button>
-            </Fragment>
-          ))}
-        </nav>
-        {!!listing.data?.total && (
-          <>
-            <p className="shrink-0 px-1 text-xs text-faint">{counted(listing.data.total, "item")}</p>
-            <Zip folder={folder} />
-          </>
-        )}
-      </Toolbar>
-      <Loaded query={listing}>
-        {({ total }) =>
-          total ? (
-            <Entries
-              folder={folder}
-              total={total}
-              onOpen={({ path, kind }) => go({ ...place, [kind === "folder" ? "folder" : "file"]: path })}
-            />
-          ) : (
-            <Empty icon={FolderOpen} title="This folder is empty" />
-          )
-        }
-      </Loaded>
-    </>
-  );
-}
-
-function Zip({ folder }: { folder: string }) {
-  return (
-    <Button asChild look="quiet">
-      <a href={archiveUrl(useWorkspace().session, folder)} download>
-        <FolderDown /> Download ZIP
-      </a>
-    </Button>
+    <FolderBrowser
+      root="Workspace"
+      folder={place.folder ?? ""}
+      onFolder={(folder) => go({ ...place, folder })}
+      onFile={(file) => go({ ...place, file })}
+    />
   );
 }

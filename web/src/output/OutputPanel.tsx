@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Maximize2, Minimize2, X } from "lucide-react";
 import { Tabs } from "radix-ui";
-import { useEffect, useRef } from "react";
+import { useEffect } from "react";
 import { Activity } from "@/activity/Activity";
 import { cache } from "@/api/cache";
 import { appsIn, PreviewTab } from "@/previews/PreviewTab";
 import { Boundary } from "@/ui/Boundary";
 import { IconButton } from "@/ui/Button";
-import { MODIFIER } from "@/ui/browser";
+import { MODIFIER, useKeptFocus } from "@/ui/browser";
 import { Artifacts, Files } from "./Lists";
 import { extensionOf } from "./paths";
 import type { Output, Place } from "./place";
@@ -47,13 +47,8 @@ export default function OutputPanel({ output, place, working, resizable }: Props
     return () => clearInterval(timer);
   }, [session, working]);
 
-  // What was clicked to get here is often gone, and the keyboard would start again from the top of the page.
-  const body = useRef<HTMLDivElement>(null);
   const where = `${place.folder} ${here.file} ${here.at}`;
-  useEffect(() => {
-    const focused = document.activeElement;
-    if (where && (focused === document.body || focused?.closest("[inert]"))) body.current?.focus();
-  }, [where]);
+  const body = useKeptFocus(where);
 
   return (
     <Tabs.Root

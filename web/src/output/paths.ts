@@ -1,22 +1,25 @@
-import { sessionUrl } from "@/api/client";
+/** Whose files these are. */
+export type Holder = { kind: "sessions" | "directories"; id: string };
+
+export const holderUrl = ({ kind, id }: Holder) => `/api/${kind}/${encodeURIComponent(id)}`;
 
 export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 export const extensionOf = (path: string) => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
 
-export const downloadUrl = (session: string, path: string) =>
-  `${sessionUrl(session)}/files/${path.split("/").map(encodeURIComponent).join("/")}`;
+export const downloadUrl = (holder: Holder, path: string) =>
+  `${holderUrl(holder)}/files/${path.split("/").map(encodeURIComponent).join("/")}`;
 
-export const archiveUrl = (session: string, path: string) =>
-  `${sessionUrl(session)}/archive?${new URLSearchParams({ path })}`;
+export const archiveUrl = (holder: Holder, path: string) =>
+  `${holderUrl(holder)}/archive?${new URLSearchParams({ path })}`;
 
 /** With a README, and without installed packages. */
 export const appArchiveUrl = (session: string, path: string) =>
-  `${sessionUrl(session)}/app/archive?${new URLSearchParams({ path })}`;
+  `${holderUrl({ kind: "sessions", id: session })}/app/archive?${new URLSearchParams({ path })}`;
 
-export function downloadOf(session: string, path: string, kind = "file") {
-  if (kind === "app") return appArchiveUrl(session, path);
-  return (kind === "folder" || kind === "skill" ? archiveUrl : downloadUrl)(session, path);
+export function downloadOf(holder: Holder, path: string, kind = "file") {
+  if (kind === "app") return appArchiveUrl(holder.id, path);
+  return (kind === "folder" || kind === "skill" ? archiveUrl : downloadUrl)(holder, path);
 }
 
 /** The path from the workspace's root, or null if it leads outside. */

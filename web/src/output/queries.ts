@@ -1,16 +1,23 @@
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
-import { useWorkspace } from "./workspace";
+import type { Holder } from "./paths";
+import { useHolder, useWorkspace } from "./workspace";
 
 export const PAGE = 200;
 
 const paged = (page: number) => ({ offset: page * PAGE, limit: PAGE });
 
-export function folderQuery(session: string, folder: string, page = 0) {
-  const params = { path: { session_id: session }, query: { ...paged(page), path: folder } };
+/** The same file routes are beneath a session and a directory, so the session's types serve for both. */
+export const routeOf = ({ kind }: Holder) => `/api/${kind}/{session_id}` as "/api/sessions/{session_id}";
+
+export const refreshFiles = ({ id }: Holder) => Promise.all([refresh("workspace", id), refresh("pages", id)]);
+
+export function folderQuery(holder: Holder, folder: string, page = 0) {
+  const params = { path: { session_id: holder.id }, query: { ...paged(page), path: folder } };
   return queryOptions({
-    queryKey: ["workspace", session, "folder", folder, page],
-    queryFn: ({ signal }) => answer(api.GET("/api/sessions/{session_id}/folder", { params, signal })),
+    queryKey: ["workspace", holder.id, "folder", folder, page],
+    queryFn: ({ signal }) => answer(api.GET(`${routeOf(holder)}/folder`, { params, signal })),
   });
 }
 
@@ -33,13 +40,13 @@ export function useArtifact(path: string | undefined, ask = false) {
 }
 
 export function useText(path: string) {
-  const { session } = useWorkspace();
+  const holder = useHolder();
   return useQuery({
-    queryKey: ["workspace", session, "text", path],
+    queryKey: ["workspace", holder.id, "text", path],
     queryFn: ({ signal }) =>
       answer(
-        api.GET("/api/sessions/{session_id}/preview/text", {
-          params: { path: { session_id: session }, query: { path } },
+        api.GET(`${routeOf(holder)}/preview/text`, {
+          params: { path: { session_id: holder.id }, query: { path } },
           signal,
         }),
       ),
@@ -48,14 +55,14 @@ export function useText(path: string) {
 
 /** Drawing is dear, so it is done again only when a turn ends, or when Output sees the artifact change. */
 export function usePage(path: string, page: number) {
-  const { session } = useWorkspace();
+  const holder = useHolder();
   const digest = useArtifact(path)?.digest;
   return useQuery({
-    queryKey: ["pages", session, path, page, digest],
+    queryKey: ["pages", holder.id, path, page, digest],
     queryFn: ({ signal }) =>
       answer(
-        api.GET("/api/sessions/{session_id}/preview/page", {
-          params: { path: { session_id: session }, query: { path, page } },
+        api.GET(`${routeOf(holder)}/preview/page`, {
+          params: { path: { session_id: holder.id }, query: { path, page } },
           signal,
         }),
       ),
@@ -65,14 +72,14 @@ export function usePage(path: string, page: number) {
 }
 
 export function useSheet(path: string, sheet: number) {
-  const { session } = useWorkspace();
+  const holder = useHolder();
   const digest = useArtifact(path)?.digest;
   return useQuery({
-    queryKey: ["pages", session, path, "sheet", sheet, digest],
+    queryKey: ["pages", holder.id, path, "sheet", sheet, digest],
     queryFn: ({ signal }) =>
       answer(
-        api.GET("/api/sessions/{session_id}/preview/sheet", {
-          params: { path: { session_id: session }, query: { path, sheet } },
+        api.GET(`${routeOf(holder)}/preview/sheet`, {
+          params: { path: { session_id: holder.id }, query: { path, sheet } },
           signal,
         }),
       ),

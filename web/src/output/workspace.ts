@@ -1,7 +1,10 @@
 import { createContext, use } from "react";
+import type { Holder } from "./paths";
 
 export type Workspace = {
   session: string;
+  /** Set where a working directory's files are shown with no session. */
+  directory?: string;
   /** Where relative links start. */
   folder: string;
   known: Set<string>;
@@ -11,3 +14,8 @@ export type Workspace = {
 
 export const WorkspaceContext = createContext<Workspace | null>(null);
 export const useWorkspace = () => use(WorkspaceContext) as Workspace;
+
+export function useHolder(): Holder {
+  const { session, directory } = useWorkspace();
+  return directory ? { kind: "directories", id: directory } : { kind: "sessions", id: session };
+}

@@ -94,7 +94,9 @@ function Delete({ session, onClose }: Props) {
       onConfirm={remove.mutate}
       onClose={onClose}
     >
-      “{titleOf(session)}” and all its files will be gone for good.
+      {session.directory_id
+        ? `“${titleOf(session)}” will be gone for good. The files stay in its working directory.`
+        : `“${titleOf(session)}” and all its files will be gone for good.`}
     </Confirm>
   );
 }

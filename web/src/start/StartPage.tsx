@@ -1,23 +1,27 @@
 import { useIsMutating, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { Link, useLocation } from "wouter";
+import { useLocation } from "wouter";
 import { Composer } from "@/composer/Composer";
 import { NEW_SESSION, setDraft, useDraft } from "@/composer/drafts";
-import { useUser } from "@/entry/account";
+import { DirectoryPicker, useStartingDirectory } from "@/directories/DirectoryPicker";
 import { ModelPicker } from "@/models/ModelPicker";
-import { useModels } from "@/models/queries";
+import { NoModel } from "@/models/NoModel";
+import { modelName, useModels } from "@/models/queries";
 import { ModePickers, type Modes } from "@/modes/ModePickers";
 import { isWider, useWidestNetwork } from "@/modes/modes";
 import { PageHeader } from "@/shell/Page";
-import { Problem } from "@/ui/States";
+import { Notice, Problem } from "@/ui/States";
 import { begin } from "./begin";
 import { EXAMPLES, PARTS } from "./suggestions";
 
 export function StartPage() {
   const [, navigate] = useLocation();
   const { data: models, error } = useModels();
-  const [picked, setPicked] = useState<string>();
-  const chosen = models?.find(({ id }) => id === picked) ?? models?.[0];
+  const { id: directory_id, directory, obstacle } = useStartingDirectory();
+  // A pick holds for the directory that it was made in: another brings its own model.
+  const [picked, setPicked] = useState<{ model: string; directory_id?: string }>();
+  const wanted = picked && picked.directory_id === directory_id ? picked.model : directory?.model;
+  const chosen = models?.find(({ id }) => id === wanted) ?? models?.[0];
   const [modes, setModes] = useState<Modes>({});
   const widest = useWidestNetwork();
   const network =
@@ -25,7 +29,7 @@ export function StartPage() {
   const online = !network || isWider(network, "packages");
   const start = useMutation({
     mutationKey: ["begin"],
-    mutationFn: (text: string) => begin(text, { model: chosen?.id, ...modes }),
+    mutationFn: (text: string) => begin(text, { model: chosen?.id, directory_id, ...modes }),
   });
   const busy = useIsMutating({ mutationKey: ["begin"] }) > 0; // also after leaving the page and coming back
   return (
@@ -44,14 +48,33 @@ export function StartPage() {
           </div>
           <Problem error={error} />
           {models?.length === 0 && <NoModel />}
+          {obstacle && <Notice>{obstacle}</Notice>}
+          {directory?.model_status === "unavailable" && chosen && (
+            <Notice>
+              The model of {directory.name} is unavailable, so this session will use {modelName(chosen)}. Give
+              the directory another with Configure, in My Sandbox.
+            </Notice>
+          )}
+          <div className="-mb-1.5 flex flex-wrap items-center gap-1 empty:hidden">
+            <DirectoryPicker />
+          </div>
           <Composer
             target={NEW_SESSION}
             placeholder="Describe the result that you want"
             minRows={3}
             busy={busy}
-            disabled={!!error || models?.length === 0}
+            disabled={!!error || !!obstacle || directory?.id !== directory_id || models?.length === 0}
             onSend={(text) => start.mutate(text, { onSuccess: (id) => id && navigate(`/sessions/${id}`) })}
-            model={models && chosen && <ModelPicker models={models} chosen={chosen} onChoose={setPicked} />}
+            model={
+              models &&
+              chosen && (
+                <ModelPicker
+                  models={models}
+                  chosen={chosen}
+                  onChoose={(model) => setPicked({ model, directory_id })}
+                />
+              )
+            }
             modes={
               <ModePickers
                 permission={modes.permission_mode ?? "auto"}
@@ -104,20 +127,5 @@ function Examples({ online }: { online: boolean }) {
         </li>
       ))}
     </ul>
-  );
-}
-
-function NoModel() {
-  return (
-    <p className="rounded-lg bg-warn-soft px-3.5 py-2.5 text-warn">
-      No model has been set up.{" "}
-      {useUser().role === "admin" ? (
-        <Link href="/settings/models" className="font-medium underline underline-offset-2">
-          Add one
-        </Link>
-      ) : (
-        "Ask an admin to add one."
-      )}
-    </p>
   );
 }

@@ -4,16 +4,18 @@ import { toast } from "sonner";
 
 type Props = { title: string; note?: string; onDrop: (items: DataTransferItemList) => unknown };
 
+export async function takeDrop(read: () => unknown) {
+  try {
+    await read();
+  } catch {
+    toast.error("The browser could not read what was dropped. Check that you can open it.");
+  }
+}
+
 /** Takes files that are dropped anywhere in the window, where a miss would otherwise leave the page. */
 export function DropZone({ title, note, onDrop }: Props) {
   const [depth, setDepth] = useState(0); // entering a child fires before leaving its parent
-  const take = useEffectEvent(async (items: DataTransferItemList) => {
-    try {
-      await onDrop(items);
-    } catch {
-      toast.error("The browser could not read what was dropped. Check that you can open it.");
-    }
-  });
+  const take = useEffectEvent((items: DataTransferItemList) => takeDrop(() => onDrop(items)));
   useEffect(() => {
     const leave = new AbortController();
     const on = (name: "dragenter" | "dragleave" | "dragover" | "drop", act?: (data: DataTransfer) => void) =>

@@ -1,4 +1,4 @@
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 
 function onChange(notify: () => void) {
   const events = ["visibilitychange", "focus", "blur", "resize"];
@@ -23,6 +23,16 @@ export function useSettled<T>(value: T, milliseconds: number) {
     return () => clearTimeout(timer);
   }, [value, milliseconds]);
   return settled;
+}
+
+/** What was clicked to get `where` is often gone, and the keyboard would start again from the top of the page. */
+export function useKeptFocus(where: string) {
+  const panel = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const focused = document.activeElement;
+    if (where && (focused === document.body || focused?.closest("[inert]"))) panel.current?.focus();
+  }, [where]);
+  return panel;
 }
 
 /** `keys` is a key, after `mod+` (Ctrl or ⌘) and `shift+`. An open dialog or menu keeps the keyboard. */

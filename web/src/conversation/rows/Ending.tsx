@@ -7,6 +7,7 @@ import { downloadOf, extensionOf, nameOf } from "@/output/paths";
 import { useArtifact } from "@/output/queries";
 import { useWorkspace } from "@/output/workspace";
 import { counted, formatCost, formatCount, formatDuration } from "@/text/quantities";
+import { TurnActions } from "@/turns/TurnActions";
 import { Button, CopyButton, IconButton } from "@/ui/Button";
 import { useConversation, useExpanded } from "../context";
 import type { EndingRow } from "../view";
@@ -41,11 +42,12 @@ export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
           {open ? "Show fewer" : `Show ${outputs.length - FIRST_OUTPUTS} more`}
         </Button>
       )}
-      <div className="flex min-h-7 items-center gap-1 text-xs text-faint tabular-nums [&>button]:-ml-1.5">
+      <div className="flex min-h-7 flex-wrap items-center gap-x-1 text-xs text-faint tabular-nums [&>button]:-ml-1.5">
         {row.reply && <CopyButton text={row.reply} label="Copy the reply" />}
-        <p title={`${formatCount(spend.cached_tokens)} tokens came from the cache`}>
+        <p className="mr-auto" title={`${formatCount(spend.cached_tokens)} tokens came from the cache`}>
           {usage.filter(Boolean).join(" · ")}
         </p>
+        {row.request && <TurnActions request={row.request} last={last} />}
       </div>
     </div>
   );
@@ -133,7 +135,7 @@ function OutputCard({ path, problems }: { path: string; problems?: number }) {
         </span>
       </button>
       <IconButton asChild label={`Download ${nameOf(path)}`}>
-        <a href={downloadOf(session, path, kind)} download>
+        <a href={downloadOf({ kind: "sessions", id: session }, path, kind)} download>
           <Download />
         </a>
       </IconButton>

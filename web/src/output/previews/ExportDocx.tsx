@@ -3,16 +3,17 @@ import { FileOutput } from "lucide-react";
 import { answer, api } from "@/api/client";
 import { Button } from "@/ui/Button";
 import { nameOf } from "../paths";
-import { useWorkspace } from "../workspace";
+import { routeOf } from "../queries";
+import { useHolder } from "../workspace";
 
 /** Not a link, because the browser would hide the server's reason for a failure. */
 export function ExportDocx({ path }: { path: string }) {
-  const { session } = useWorkspace();
+  const holder = useHolder();
   const convert = useMutation({
     mutationFn: () =>
       answer(
-        api.GET("/api/sessions/{session_id}/export/docx", {
-          params: { path: { session_id: session }, query: { path } },
+        api.GET(`${routeOf(holder)}/export/docx`, {
+          params: { path: { session_id: holder.id }, query: { path } },
           parseAs: "blob",
         }),
       ),

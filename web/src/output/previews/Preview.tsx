@@ -13,7 +13,7 @@ import { downloadOf, extensionOf, folderOf, nameOf } from "../paths";
 import { useArtifact, useText } from "../queries";
 import { spotOf } from "../spots";
 import { Toolbar } from "../Toolbar";
-import { useWorkspace, WorkspaceContext } from "../workspace";
+import { useHolder, useWorkspace, WorkspaceContext } from "../workspace";
 import { ExportDocx } from "./ExportDocx";
 import { Pages } from "./Pages";
 import { Picture } from "./Picture";
@@ -26,7 +26,7 @@ const FRONT_MATTER = /^---\r?\n([\w-]+:.*?)\r?\n---\r?\n/s;
 type Props = { path: string; at?: string; onBack: () => void };
 
 export function Preview({ path, at, onBack }: Props) {
-  const { session } = useWorkspace();
+  const holder = useHolder();
   const artifact = useArtifact(path);
   const kind = artifact?.kind === "skill" ? "skill" : "file";
   const [spot, setSpot] = useState(() => spotOf(at));
@@ -66,7 +66,7 @@ export function Preview({ path, at, onBack }: Props) {
           preview === "markdown" && <ExportDocx path={path} />
         )}
         <Button asChild look="quiet">
-          <a href={downloadOf(session, path, kind)} download>
+          <a href={downloadOf(holder, path, kind)} download>
             <Download /> <span className="max-sm:sr-only">Download</span>
           </a>
         </Button>
