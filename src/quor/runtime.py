@@ -21,6 +21,7 @@ from quor.sessions import (
     Equipment,
     Forks,
     Leases,
+    MySandboxes,
     Places,
     Queue,
     Review,
@@ -33,7 +34,7 @@ from quor.sessions import (
 from quor.settings import Settings
 from quor.skills import Skills
 from quor.store import open_store
-from quor.workspaces import Scratch, Workspaces, open_scratch
+from quor.workspaces import Budgets, Scratch, Standings, Toolbox, Workspaces, open_scratch
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Runtime:
     attachments: Attachments
     worker: Worker
     places: Places
+    my_sandboxes: MySandboxes
     undoing: Undoing
     forks: Forks
     apps: Apps
@@ -96,7 +98,9 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         if serving:
             await stack.enter_async_context(_running(knowledge.syncs.serve(settings.knowledge_interval)))
         shelves = Shelves(users, skills, library)
-        places = Places(database, log, workspaces, gateway, shelves)
+        standings = Standings(database, settings.user_allowance())
+        budgets = Budgets(workspaces, standings, gateway.note_limit)
+        places = Places(database, log, workspaces, gateway, shelves, standings)
         equipment = Equipment(
             users=users,
             knowledge=knowledge,
@@ -110,6 +114,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         )
         worker = Worker(database, log, leases, workspaces, places, gateway, equipment)
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
+        await stack.enter_async_context(_running(budgets.enforce()))
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
@@ -126,6 +131,9 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             attachments=Attachments(database, uploads),
             worker=worker,
             places=places,
+            my_sandboxes=MySandboxes(
+                database, workspaces, places, worker, standings, budgets, Toolbox(scratch)
+            ),
             undoing=Undoing(database, log, leases, places, gateway, apps),
             forks=Forks(database, workspaces, gateway),
             apps=apps,

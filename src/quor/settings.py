@@ -18,6 +18,7 @@ from quor.knowledge.embeddings import DEFAULT_MODEL
 from quor.models import ModelSettings
 from quor.previews.origins import as_preview_domain
 from quor.sandbox import Limits, parse_size
+from quor.workspaces import Allowance, machine_cores
 
 Size = Annotated[int, BeforeValidator(lambda value: parse_size(str(value))), Field(gt=0)]
 MB = 1 << 20
@@ -47,6 +48,14 @@ class Settings(ModelSettings):
     sandbox_output: Size = Field(default=Limits.output, description="How much one command may print.")
 
     sandbox_idle: float = Field(default=600, gt=0, description="Seconds until an unused sandbox is stopped.")
+
+    user_memory: Size | None = Field(
+        default=None,
+        description="Memory for all of one user's sandboxes. Half the machine's, and at least one sandbox's.",
+    )
+    user_cores: float | None = Field(
+        default=None, ge=0.1, le=4096, description="Cores for all of one user's sandboxes. All the machine's."
+    )
 
     max_turns: int = Field(
         default_factory=lambda: min(200, max(2, _memory() // (128 * MB))),
@@ -120,6 +129,10 @@ class Settings(ModelSettings):
         if (provider := info.data.get("search_provider")) in ("brave", "tavily") and not key:
             raise ValueError(f"set it to your key for {provider}")
         return key
+
+    def user_allowance(self) -> Allowance:
+        memory = self.user_memory or max(_memory() // 2, self.sandbox_memory)
+        return Allowance(memory, self.user_cores or machine_cores())
 
     def sandbox_limits(self) -> Limits:
         return Limits(

@@ -113,6 +113,7 @@ async def _run(job: _Job, settings: Settings, view: View) -> int:
 async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
     """The model comes first, so that one which cannot be had leaves no empty session behind."""
     session = await runtime.sessions.get(job.session_id) if job.session_id else None
+    await runtime.my_sandboxes.start(session.owner_id if session else None)
     await runtime.skills.pick(await runtime.users.behind(session.owner_id if session else None), job.skills)
     spec = await runtime.catalogue.find(job.model or (session.model if session else None))
     if session and session.model not in (None, spec.id):

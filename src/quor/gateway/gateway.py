@@ -96,6 +96,9 @@ class Gateway:
     def note_change(self, user_id: str | None, what: str) -> None:
         self.audit.record(AuditEntry(kind="admin", outcome="noted", user_id=user_id, rule=what))
 
+    def note_limit(self, user_id: str, what: str) -> None:
+        self.audit.record(AuditEntry(kind="limit", outcome="blocked", user_id=user_id, rule=what))
+
     async def review_all(self) -> None:
         """Closes the connections that a change has made unlawful."""
         await asyncio.gather(

@@ -1,13 +1,14 @@
 """The names that `quor.sandbox` shows."""
 
-from quor.sandbox.backends.storage import delete_storage
+from quor.sandbox.backends.storage import delete_storage, measure_storage
 from quor.sandbox.connection import Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped, StartError
 from quor.sandbox.files import Entry, Files
 from quor.sandbox.inputs import ATTACHMENTS, OUTPUTS, Inputs, free_attachment_path
-from quor.sandbox.limits import Limit, Limits, Usage, format_size, parse_size
+from quor.sandbox.limits import Limit, Limits, Load, RunningProcess, Usage, format_size, parse_size
 from quor.sandbox.outfit import Egress, View
 from quor.sandbox.sandbox import Result, Sandbox
+from quor.sandbox.terminal import Pty, Size
 from quor.sandbox.transfer import Export, copy_in, copy_out, prepare_destination
 
 __all__ = [
@@ -22,10 +23,14 @@ __all__ = [
     "Limit",
     "LimitExceeded",
     "Limits",
+    "Load",
+    "Pty",
     "Result",
+    "RunningProcess",
     "Sandbox",
     "SandboxError",
     "SandboxStopped",
+    "Size",
     "StartError",
     "Stream",
     "Usage",
@@ -35,6 +40,7 @@ __all__ = [
     "delete_storage",
     "format_size",
     "free_attachment_path",
+    "measure_storage",
     "parse_size",
     "prepare_destination",
 ]

@@ -83,3 +83,29 @@ class Usage(NamedTuple):
     memory: int
     processes: int
     disk: int
+
+
+class Load(NamedTuple):
+    """The part of `Usage` that can be had at once."""
+
+    cpu_time: float
+    memory: int
+
+
+class RunningProcess(NamedTuple):
+    """As seen from outside. The process chooses its own `name` and `command`."""
+
+    pid: int
+    parent: int
+    started: int
+    """In clock ticks since the machine booted."""
+    name: str
+    command: str
+    terminal: int
+    """The number of its terminal's device, or 0."""
+    memory: int
+    cpu_time: float
+    reaped_time: float
+    """The processor time of its children that have ended."""
+    stoppable: bool
+    """False for the guest, and for a process that has ended and is yet to be reaped."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import math
 import os
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Mapping, Sequence
@@ -16,8 +17,9 @@ from quor.sandbox.backends.bubblewrap import launch
 from quor.sandbox.connection import Connection, Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped
 from quor.sandbox.files import Files
-from quor.sandbox.limits import MB, Limit, Limits, Usage
+from quor.sandbox.limits import MB, Limit, Limits, Load, RunningProcess, Usage
 from quor.sandbox.outfit import Egress, View
+from quor.sandbox.terminal import Pty, Size
 from quor.sandbox.watchdog import Watchdog
 
 OutputHandler = Callable[[Literal["stdout", "stderr"], bytes], Awaitable[None]]
@@ -86,6 +88,10 @@ class Sandbox:
         """The means by which memory and process limits hold on this machine."""
         return self._instance.enforcement
 
+    @property
+    def can_be_slowed(self) -> bool:
+        return self._instance.can_be_slowed
+
     async def start(self) -> None:
         """The one way to a sandbox. It raises `StartError` rather than give less isolation."""
         if self._supervisor:
@@ -120,6 +126,26 @@ class Sandbox:
     async def usage(self) -> Usage:
         self._require_running()
         return await self._watchdog.check(thorough=True)
+
+    def load(self, *, exact: bool = False) -> Load:
+        """Without cgroups, memory that processes share counts more than once unless `exact`."""
+        self._require_running()
+        return self._instance.load(exact)
+
+    def processes(self, *, exact: bool = False) -> list[RunningProcess]:
+        """Each one's memory is what it has resident, or if `exact`, what its end would free."""
+        self._require_running()
+        return self._instance.processes(exact)
+
+    def kill(self, pid: int) -> None:
+        self._require_running()
+        self._instance.kill(pid)
+
+    def slow_to(self, cores: float) -> None:
+        """Never raises it above its own limit. `math.inf` goes back to that."""
+        self._require_running()
+        cores = min(cores, self.limits.cores or math.inf)
+        self._instance.slow_to(cores if cores < math.inf else None)
 
     async def run(
         self,
@@ -177,6 +203,29 @@ class Sandbox:
             if await stream.receive() is None:
                 raise SandboxError(f"Nothing listens on port {port} inside the sandbox.")
             yield stream
+
+    @asynccontextmanager
+    async def terminal(
+        self,
+        command: str | Sequence[str] = ("bash",),
+        *,
+        size: Size | None = None,
+        cwd: str = ".",
+        env: Mapping[str, str] | None = None,
+    ) -> AsyncIterator[Pty]:
+        """Runs a command on a terminal, with no limit on its time or output. Leaving the block hangs up."""
+        self._require_running()
+        arguments = await self._arguments(command)
+        variables = _variables({"TERM": "xterm-256color", "COLORTERM": "truecolor", **(env or {})})
+        sides = (size or Size()).fields()
+        async with self._connection.open(
+            op="terminal", arg=arguments, cwd=cwd, env=variables, **sides
+        ) as stream:
+            with self._connection.answering_within(_START_PATIENCE):
+                if await stream.receive() is None:
+                    cause = os.strerror(min((await stream.finish()).number("errno"), 4095))
+                    raise SandboxError(f"The terminal could not start {arguments[0]}: {cause}.")
+            yield Pty(stream)
 
     async def _open_way_out(self, egress: Egress) -> None:
         proxy = f"http://127.0.0.1:{PROXY_PORT}"

@@ -29,10 +29,12 @@ from quor.server.routes import (
     library,
     messages,
     models,
+    my_sandbox,
     network,
     previews,
     sessions,
     skills,
+    terminals,
     turns,
     users,
 )
@@ -62,6 +64,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         events,
         attachments,
         turns,
+        my_sandbox,
         directories,
         artifacts,
         previews,
@@ -80,7 +83,8 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         ("/sessions/{session_id}", OwnSession),
         ("/directories/{directory_id}", OwnDirectory),
     ):
-        for router in (files.router,):
+        api.include_router(terminals.socket_router, prefix=prefix)
+        for router in (files.router, terminals.router):
             api.include_router(
                 router,
                 prefix=prefix,
@@ -90,6 +94,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     for router in (
         models.admin_router,
         users.router,
+        my_sandbox.admin_router,
         groups.admin_router,
         directories.admin_router,
         app_admin.router,

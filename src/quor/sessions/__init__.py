@@ -4,6 +4,7 @@ from quor.sessions.attachments import Attachments, Upload, UploadLimits
 from quor.sessions.equipment import Equipment
 from quor.sessions.forks import Forks
 from quor.sessions.leases import Leases
+from quor.sessions.my_sandbox import MySandboxes
 from quor.sessions.places import Places
 from quor.sessions.queue import MessageText, Queue, QueuedMessage
 from quor.sessions.receipts import Receipt, receipt_for
@@ -23,6 +24,7 @@ __all__ = [
     "Forks",
     "Leases",
     "MessageText",
+    "MySandboxes",
     "OnConflict",
     "PermissionMode",
     "Places",

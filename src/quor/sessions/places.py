@@ -12,12 +12,18 @@ from quor.sandbox import Egress, View
 from quor.sessions.records import Session, read_session
 from quor.sessions.shelves import Shelves
 from quor.store import Database
-from quor.workspaces import Directories, Directory, Workspace, Workspaces
+from quor.workspaces import Directories, Directory, Standings, Workspace, Workspaces
 
 
 class Places:
     def __init__(
-        self, database: Database, log: EventLog, workspaces: Workspaces, gateway: Gateway, shelves: Shelves
+        self,
+        database: Database,
+        log: EventLog,
+        workspaces: Workspaces,
+        gateway: Gateway,
+        shelves: Shelves,
+        standings: Standings,
     ) -> None:
         self.directories = Directories(database)
         self._database = database
@@ -25,6 +31,7 @@ class Places:
         self._workspaces = workspaces
         self._gateway = gateway
         self._shelves = shelves
+        self._standings = standings
         self._acting: dict[str, Access] = {}
 
     def workspace(self, session: Session) -> Workspace:
@@ -85,6 +92,9 @@ class Places:
     ) -> Workspace:
         async def outfit() -> tuple[Egress, View]:
             workspace = self._workspaces.get(workspace_id)
+            if user := await Users(self._database).behind(owner_id):
+                workspace.user_id = user.id
+                await self._standings.admit(user.id)
             directory = await self.directories.get(workspace_id) if shared else None
             egress, view = await self._gateway.outfit(access)
             await self._shelves.stock(owner_id, workspace, access, directory.skills if directory else None)

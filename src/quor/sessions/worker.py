@@ -71,6 +71,9 @@ class Worker:
         self._log.touch(session_id)
         self._woken.set()
 
+    def is_working_on(self, session_id: str) -> bool:
+        return session_id in self._turns
+
     @asynccontextmanager
     async def hold(self, session_id: str) -> AsyncIterator[Turn]:
         """Takes the session's lease, or raises `Conflict`."""

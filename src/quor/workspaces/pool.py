@@ -1,10 +1,11 @@
 """The workspaces that this process has open."""
 
 import asyncio
+from collections.abc import Iterable
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from quor.sandbox import Limits
+from quor.sandbox import Limits, Sandbox, measure_storage
 from quor.store import Blobs, Database
 from quor.workspaces.checkpoints import Checkpoints
 from quor.workspaces.scratch import Scratch
@@ -32,11 +33,29 @@ class Workspaces:
             self._known[workspace_id] = workspace
         return workspace
 
+    def awake_by_user(self) -> dict[str, dict[Workspace, Sandbox]]:
+        found: dict[str, dict[Workspace, Sandbox]] = {}
+        for workspace in self._awake:
+            if workspace.user_id and (sandbox := workspace.awake):
+                found.setdefault(workspace.user_id, {})[workspace] = sandbox
+        return found
+
+    async def measure(self, workspace_ids: Iterable[str]) -> tuple[int, int]:
+        """Their bytes on disk, and how many of them have a folder."""
+        folders = [self._home.absolute() / "workspaces" / each for each in workspace_ids]
+        present = await asyncio.to_thread(lambda: [each for each in folders if each.exists()])
+        return await measure_storage(present), len(present)
+
+    async def stop_all_of(self, user_id: str) -> None:
+        """Those that are still starting too."""
+        await asyncio.gather(*(each.stop() for each in self._known.values() if each.user_id == user_id))
+
     async def stop_idle(self, seconds: float) -> None:
         """Runs until it is cancelled."""
         while True:
             await asyncio.sleep(min(seconds / 2, 10))
             for workspace in list(self._awake):
+                workspace.notice_work()
                 await workspace.stop(idle_for=seconds)
 
     async def close(self) -> None:

@@ -10,14 +10,19 @@ from typing import Literal
 
 from quor.errors import Conflict, NotFound, QuorError
 from quor.guest.places import WORKSPACE
-from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, StartError, View, delete_storage
+from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, Size, StartError, View, delete_storage
 from quor.workspaces.changes import Tree
 from quor.workspaces.checkpoints import Checkpoints, recognise
+from quor.workspaces.jobs import time_worked
 from quor.workspaces.rewriting import rewrite
 from quor.workspaces.survey import survey
+from quor.workspaces.terminals import Terminal, Terminals
 
 SandboxStatus = Literal["stopped", "initializing", "restoring", "running"]
 Availability = Literal["available", "deleted", "unknown"]
+
+_WORKING = 0.01  # cores; a server that only waits uses less
+_LEAST_WORK = 0.015  # seconds; more than one tick of the kernel's count
 
 
 class Workspace:
@@ -25,6 +30,11 @@ class Workspace:
         self, storage: Path, shelves: Path, limits: Limits, checkpoints: Checkpoints, awake: set["Workspace"]
     ) -> None:
         """It is in `awake` for as long as it has a sandbox."""
+        self.id = storage.name
+        self.user_id: str | None = None
+        """Whose My Sandbox it counts towards. A shared app's counts towards nobody's."""
+        self.news = ""
+        """What the budget did to its sandbox, until the model has been told."""
         self.limits = limits
         self.shelves = shelves
         """For the folders that the server fills for its sandbox. They go when the sandbox does."""
@@ -41,6 +51,7 @@ class Workspace:
         """Held from reading a file to writing it back, so that two agents' edits both land."""
         self.receiving = asyncio.Lock()
         """Held during an upload, so that two cannot take one name or pass a limit together."""
+        self.terminals = Terminals()
         self._storage = storage
         self._unfinished = storage.with_suffix(".unfinished")  # exists until the tree is whole
         self.checkpoints = checkpoints
@@ -50,11 +61,21 @@ class Workspace:
         self._changing = asyncio.Lock()
         self._users = 0
         self._used_at = time.monotonic()
+        self._worked = (self._used_at, 0.0)  # when it was last asked, and the processor time until then
         self._deleted = False
 
     @property
     def status(self) -> SandboxStatus:
         return self._starting or ("running" if self._sandbox and self._sandbox.running else "stopped")
+
+    @property
+    def awake(self) -> Sandbox | None:
+        """Its sandbox, if it has one now."""
+        return self._sandbox if self._sandbox and self._sandbox.running else None
+
+    @property
+    def used(self) -> bool:
+        return self._users > 0
 
     @property
     def availability(self) -> Availability:
@@ -76,6 +97,14 @@ class Workspace:
             self._users -= 1
             self._used_at = time.monotonic()
 
+    def notice_work(self) -> None:
+        """A job in the background counts as use, if it has been computing since the last call."""
+        if sandbox := self.awake:
+            (then, before), self._worked = self._worked, (time.monotonic(), time_worked(sandbox.processes()))
+            at, worked = self._worked
+            if worked - before > max(_WORKING * (at - then), _LEAST_WORK):
+                self._used_at = at
+
     async def sandbox(self) -> Sandbox:
         """The running sandbox; a new one if there is none. A tree that was lost comes back first."""
         with self.in_use():
@@ -86,6 +115,11 @@ class Workspace:
                         "This directory's folder was deleted. An admin can restore its last checkpoint."
                     )
                 return await self._running()
+
+    async def open_terminal(self, size: Size) -> Terminal:
+        with self.in_use():
+            sandbox = await self.sandbox()
+            return await self.terminals.open(sandbox, self.alias, size)
 
     async def recover(self) -> None:
         """Makes its tree if there is none, from its last checkpoint if it has one."""
@@ -115,7 +149,8 @@ class Workspace:
     async def stop(self, *, idle_for: float | None = None) -> None:
         """With `idle_for`, only if nobody has used it for that many seconds."""
         async with self._changing:
-            if idle_for is None or (not self._users and time.monotonic() - self._used_at >= idle_for):
+            unused = [time.monotonic() - self._used_at, *(each.idle_for for each in self.terminals)]
+            if idle_for is None or (not self._users and min(unused) >= idle_for):
                 await self._stop()
 
     async def delete(self) -> None:
@@ -158,6 +193,7 @@ class Workspace:
             if self.alias:
                 await sandbox.run(["/bin/ln", "-sfnT", WORKSPACE, self.alias])
             self._sandbox = sandbox
+            self._worked = (time.monotonic(), 0.0)
             self._awake.add(self)
             return sandbox
         except BaseException as error:

@@ -512,6 +512,174 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/my-sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get My Sandbox */
+        get: operations["get_my_sandbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start My Sandbox */
+        post: operations["start_my_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop My Sandbox
+         * @description Interrupts the caller's turns, and ends their terminals and processes. Files and shared apps stay.
+         */
+        post: operations["stop_my_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restart My Sandbox */
+        post: operations["restart_my_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/resources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Resources */
+        get: operations["get_resources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/disk": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Disk Use
+         * @description Of every workspace, awake or not, without checkpoints. Up to 30 s old.
+         */
+        get: operations["get_disk_use"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Sandbox Activity
+         * @description All that a stop or a restart would end.
+         */
+        get: operations["get_sandbox_activity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/processes/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop Process
+         * @description Kills it, and all that it started.
+         */
+        post: operations["stop_process"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/my-sandbox/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tools
+         * @description What a new sandbox has. It is read once, and again with `reload`.
+         */
+        get: operations["list_tools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/directories": {
         parameters: {
             query?: never;
@@ -1556,6 +1724,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{session_id}/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Terminals
+         * @description Those whose shells are alive, oldest first. A directory's sessions share its terminals.
+         */
+        get: operations["list_terminals"];
+        put?: never;
+        /**
+         * Create Terminal
+         * @description Starts a shell, which is reached through the WebSocket at `terminals/{terminal_id}/socket`.
+         */
+        post: operations["create_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/terminals/{terminal_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Close Terminal
+         * @description Ends its shell, and the jobs that were not started with `nohup`.
+         */
+        delete: operations["close_terminal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/directories/{directory_id}/folder": {
         parameters: {
             query?: never;
@@ -1718,6 +1930,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/directories/{directory_id}/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Terminals
+         * @description Those whose shells are alive, oldest first. A directory's sessions share its terminals.
+         */
+        get: operations["directory_list_terminals"];
+        put?: never;
+        /**
+         * Create Terminal
+         * @description Starts a shell, which is reached through the WebSocket at `terminals/{terminal_id}/socket`.
+         */
+        post: operations["directory_create_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/terminals/{terminal_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Close Terminal
+         * @description Ends its shell, and the jobs that were not started with `nohup`.
+         */
+        delete: operations["directory_close_terminal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/models": {
         parameters: {
             query?: never;
@@ -1832,6 +2088,43 @@ export interface paths {
         head?: never;
         /** Change User */
         patch: operations["change_user"];
+        trace?: never;
+    };
+    "/api/admin/sandboxes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Member Sandboxes */
+        get: operations["list_member_sandboxes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change Member Sandbox
+         * @description Unbinding or disabling it stops all that runs in it, and keeps the files.
+         */
+        patch: operations["change_member_sandbox"];
         trace?: never;
     };
     "/api/admin/groups": {
@@ -2542,6 +2835,39 @@ export interface components {
              */
             received?: number;
         };
+        /** AwakePlace */
+        AwakePlace: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "session" | "directory";
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Cores */
+            cores: number | null;
+            /** Terminals */
+            terminals: number;
+            /** Process Count */
+            process_count: number;
+            /**
+             * Processes
+             * @description The 100 largest.
+             */
+            processes: components["schemas"]["ListedProcess"][];
+        };
+        /** BudgetNotice */
+        BudgetNotice: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Text */
+            text: string;
+        };
         /** Call */
         Call: {
             /**
@@ -2858,6 +3184,15 @@ export interface components {
             /** Sessions */
             sessions: number;
         };
+        /** DiskUse */
+        DiskUse: {
+            /** Used */
+            used: number;
+            /** Workspaces */
+            workspaces: number;
+            /** Limit Each */
+            limit_each: number;
+        };
         /** DocumentListing */
         DocumentListing: {
             /** Documents */
@@ -2925,6 +3260,26 @@ export interface components {
             /** Model */
             model?: string | null;
         };
+        /** Gauge */
+        Gauge: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "measured" | "no sample" | "unavailable" | "stopped";
+            /**
+             * Used
+             * @description Null unless it was measured.
+             */
+            used: number | null;
+            /** Total */
+            total: number;
+            /**
+             * Rate
+             * @description `used` divided by `total`.
+             */
+            rate: number | null;
+        };
         /** GivenToken */
         GivenToken: {
             /**
@@ -2961,6 +3316,23 @@ export interface components {
             status: "ok";
             /** Needs Setup */
             needs_setup: boolean;
+        };
+        /** InstalledTool */
+        InstalledTool: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Version
+             * @description Empty if it would not say.
+             */
+            version: string;
+            /**
+             * Commands
+             * @description For a library, how Python imports it.
+             */
+            commands: string[];
         };
         /** IssuedToken */
         IssuedToken: {
@@ -3200,6 +3572,32 @@ export interface components {
             /** @description Bytes for a file, files for an upload, and bytes in all. */
             limits: components["schemas"]["LibraryLimits"];
         };
+        /** ListedProcess */
+        ListedProcess: {
+            /** Workspace Id */
+            workspace_id: string;
+            /** Pid */
+            pid: number;
+            /**
+             * Started
+             * @description Tells it from a later process with the same `pid`.
+             */
+            started: number;
+            /**
+             * Command
+             * @description As the process itself gives it.
+             */
+            command: string;
+            /**
+             * Purpose
+             * @description For one that Quor started.
+             */
+            purpose: string | null;
+            /** Memory */
+            memory: number;
+            /** Cpu Seconds */
+            cpu_seconds: number;
+        };
         /**
          * Listener
          * @description A server that was started by hand.
@@ -3265,6 +3663,24 @@ export interface components {
             /** Enabled */
             enabled: boolean;
         };
+        /** MemberSandbox */
+        MemberSandbox: {
+            /** User Id */
+            user_id: string;
+            /**
+             * Binding
+             * @enum {string}
+             */
+            binding: "bound" | "unbound" | "disabled";
+            /** Memory */
+            memory: number | null;
+            /** Cores */
+            cores: number | null;
+            /** Default Memory */
+            default_memory: number;
+            /** Default Cores */
+            default_cores: number;
+        };
         /** Message */
         Message: {
             /** Text */
@@ -3309,6 +3725,24 @@ export interface components {
             path: string;
             /** To */
             to: string;
+        };
+        /** MySandbox */
+        MySandbox: {
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @description A workspace that is asleep does not make it `stopped`.
+             * @enum {string}
+             */
+            status: "running" | "stopped" | "unbound" | "disabled";
+            /** Last Access */
+            last_access: string | null;
+            /**
+             * Awake
+             * @description How many workspaces have a sandbox now.
+             */
+            awake: number;
         };
         /** Network */
         Network: {
@@ -3826,6 +4260,18 @@ export interface components {
             /** Detail */
             detail: string;
         };
+        /** ProcessKey */
+        ProcessKey: {
+            /** Workspace Id */
+            workspace_id: string;
+            /** Pid */
+            pid: number;
+            /**
+             * Started
+             * @description Tells it from a later process with the same `pid`.
+             */
+            started: number;
+        };
         /** ProviderHint */
         ProviderHint: {
             /**
@@ -4000,6 +4446,49 @@ export interface components {
              * @description Of a git repository, or of a folder in it.
              */
             url: string;
+        };
+        /** Resources */
+        Resources: {
+            /** @description In cores. */
+            cpu: components["schemas"]["Gauge"];
+            /** @description In bytes. */
+            memory: components["schemas"]["Gauge"];
+            /**
+             * Cpu Enforced
+             * @description False without cgroups; null while no sandbox is awake.
+             */
+            cpu_enforced: boolean | null;
+            /** @description What was last done to keep within the budget. */
+            notice: components["schemas"]["BudgetNotice"] | null;
+        };
+        /** SandboxActivity */
+        SandboxActivity: {
+            /** Turns */
+            turns: components["schemas"]["TurnAtWork"][];
+            /** Places */
+            places: components["schemas"]["AwakePlace"][];
+        };
+        /**
+         * SandboxChange
+         * @description What is left out stays as it is.
+         */
+        SandboxChange: {
+            /**
+             * Binding
+             * @default bound
+             * @enum {string}
+             */
+            binding?: "bound" | "unbound" | "disabled";
+            /**
+             * Memory
+             * @description Bytes; null is the default.
+             */
+            memory?: number | null;
+            /**
+             * Cores
+             * @description Null is the default.
+             */
+            cores?: number | null;
         };
         /** Session */
         Session: {
@@ -4596,6 +5085,29 @@ export interface components {
             /** Tasks */
             tasks: components["schemas"]["Task"][];
         };
+        /** TerminalInfo */
+        TerminalInfo: {
+            /** Id */
+            id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** TerminalSize */
+        TerminalSize: {
+            /**
+             * Rows
+             * @default 24
+             */
+            rows?: number;
+            /**
+             * Columns
+             * @default 80
+             */
+            columns?: number;
+        };
         /** TestResult */
         TestResult: {
             /** Message */
@@ -4736,6 +5248,16 @@ export interface components {
              * @description An App that the call needed, and that the user has to connect first.
              */
             connect: string | null;
+        };
+        /** TurnAtWork */
+        TurnAtWork: {
+            /**
+             * Id
+             * @description Its session's.
+             */
+            id: string;
+            /** Title */
+            title: string;
         };
         /** TurnFinished */
         TurnFinished: {
@@ -6187,6 +6709,271 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_my_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MySandbox"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_my_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MySandbox"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_my_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MySandbox"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restart_my_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MySandbox"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_resources: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Resources"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_disk_use: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiskUse"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sandbox_activity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxActivity"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_process: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProcessKey"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tools: {
+        parameters: {
+            query?: {
+                reload?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InstalledTool"][];
                 };
             };
             /** @description What is wrong */
@@ -8500,6 +9287,102 @@ export interface operations {
             };
         };
     };
+    list_terminals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalInfo"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalSize"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalInfo"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                terminal_id: string;
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     directory_list_folder: {
         parameters: {
             query?: {
@@ -8837,6 +9720,102 @@ export interface operations {
             };
         };
     };
+    directory_list_terminals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalInfo"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_create_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalSize"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalInfo"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_close_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                terminal_id: string;
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     model_setup: {
         parameters: {
             query?: never;
@@ -9075,6 +10054,70 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_member_sandboxes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberSandbox"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_member_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SandboxChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberSandbox"];
+                };
             };
             /** @description What is wrong */
             "4XX": {

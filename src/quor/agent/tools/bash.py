@@ -71,7 +71,10 @@ class Bash(Tool):
         lines = [output.for_model(saved).rstrip("\n")]
         if result.limit:
             lines.append(f"[{result.problem} {_ADVICE[result.limit]}]")
+        news, agent.workspace.news = agent.workspace.news, ""
+        if news:
+            lines.append(f"[{news} Work on less at a time. An admin can raise the budget.]")
         if result.status:
             lines.append(f"[Exit status {result.status}]")
         text = "\n".join(filter(None, lines)) or "[Done, with no output]"
-        return Outcome(text, failed=result.status != 0, limit=result.limit)
+        return Outcome(text, failed=result.status != 0, limit="memory" if news else result.limit)

@@ -15,7 +15,7 @@ from quor.sandbox.backends.instance import Instance
 from quor.sandbox.backends.processes import ProcessTable
 from quor.sandbox.backends.storage import Storage, open_storage
 from quor.sandbox.errors import StartError
-from quor.sandbox.limits import Limit, Limits, Usage
+from quor.sandbox.limits import Limit, Limits, Load, RunningProcess, Usage
 from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import ensure_toolkit, locate_toolkit
 
@@ -50,6 +50,7 @@ class _Bubblewrap:
         self._complaint = ""
         self._cgroup = spawned.cgroup
         self.enforcement = f"cgroup v{self._cgroup.version}" if self._cgroup else "rlimits and a watchdog"
+        self.can_be_slowed = self._cgroup is not None
         self.rlimits = {} if self._cgroup else {"processes": limits.processes + 1}
         if storage:
             self.rlimits["file_size"] = limits.disk
@@ -80,6 +81,24 @@ class _Bubblewrap:
                 self._table.kill_commands()  # a single full tmpfs refuses more by itself
         return Usage(cpu_time, memory, count, disk)
 
+    def load(self, exact: bool) -> Load:
+        if self._cgroup:
+            return Load(self._cgroup.cpu_time(), self._cgroup.memory())
+        if not (processes := self._table.read()):
+            raise ProcessLookupError
+        sizes = (self._table.own_memory(e.pid, e.resident) if exact else e.resident for e in processes)
+        return Load(sum(each.cpu_time for each in processes), sum(sizes) + self._disk.in_memory)
+
+    def processes(self, exact: bool) -> list[RunningProcess]:
+        return self._table.describe(exact)
+
+    def kill(self, pid: int) -> None:
+        self._table.kill(str(pid))
+
+    def slow_to(self, cores: float | None) -> None:
+        if self._cgroup:
+            self._cgroup.slow_to(cores)
+
     def _police(self) -> tuple[float, int, int]:
         """Does the work of a control group, a little late."""
         processes = self._table.read()
@@ -87,7 +106,9 @@ class _Bubblewrap:
             raise ProcessLookupError
         memory = sum(process.resident for process in processes) + self._disk.in_memory
         if memory > self._limits.memory:
-            sizes = {process.pid: self._table.own_memory(process) for process in processes}
+            sizes = {
+                process.pid: self._table.own_memory(process.pid, process.resident) for process in processes
+            }
             memory = sum(sizes.values()) + self._disk.in_memory
             if memory > self._limits.memory:
                 self._reached.append("memory")

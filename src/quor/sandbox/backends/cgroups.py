@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from quor.sandbox.limits import Limit
 
 _ROOT = Path("/sys/fs/cgroup")
-_PERIOD = 100_000  # microseconds
+_PERIOD, _LEAST_QUOTA = 100_000, 1000  # microseconds
 _OURS = 2  # processes that are not the user's: bubblewrap and the guest
 
 
@@ -62,6 +62,13 @@ class Cgroup:
             "processes": self._counter("pids.events", "max"),
         }
         return [limit for limit, count in self._counts.items() if count > before[limit]]
+
+    def slow_to(self, cores: float | None) -> None:
+        name, lifted = ("cpu.cfs_quota_us", b"-1") if self.version == 1 else ("cpu.max", b"max")
+        try:
+            self._file(name).write_bytes(b"%d" % max(cores * _PERIOD, _LEAST_QUOTA) if cores else lifted)
+        except OSError:  # version 1 refuses more than the parent group has, which then holds it to less
+            self._file(name).write_bytes(lifted)
 
     def remove(self) -> None:
         for folder in set(self._folders.values()):

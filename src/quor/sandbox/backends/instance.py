@@ -4,7 +4,7 @@ import socket
 from typing import Protocol
 
 from quor.sandbox.errors import StartError
-from quor.sandbox.limits import Limit, Usage
+from quor.sandbox.limits import Limit, Load, RunningProcess, Usage
 
 
 class Instance(Protocol):
@@ -13,6 +13,7 @@ class Instance(Protocol):
     rlimits: dict[str, int]
     """Limits that the guest is to set on itself before it runs anything: `processes`, `file_size`."""
     enforcement: str
+    can_be_slowed: bool
 
     def attach(self) -> None:
         """Called once, when the guest has first answered, and before any sample."""
@@ -23,6 +24,16 @@ class Instance(Protocol):
         `thorough` asks for a fresh figure for storage, unless that would take long.
         Raises `ProcessLookupError` once the guest is dead.
         """
+
+    def load(self, exact: bool) -> Load:
+        """Only measures. Unless `exact`, memory that processes share may count more than once."""
+
+    def processes(self, exact: bool) -> list[RunningProcess]: ...
+
+    def kill(self, pid: int) -> None: ...
+
+    def slow_to(self, cores: float | None) -> None:
+        """Does nothing unless it `can_be_slowed`."""
 
     def limits_reached(self) -> list[Limit]:
         """The limits reached since the last call. Works until `stop`, even if the guest is dead."""

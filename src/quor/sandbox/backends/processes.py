@@ -5,6 +5,8 @@ import signal
 from contextlib import suppress
 from typing import NamedTuple
 
+from quor.sandbox.limits import RunningProcess
+
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _TICKS = os.sysconf("SC_CLK_TCK")
 _GUEST = "1"
@@ -32,11 +34,33 @@ class ProcessTable:
                 processes.append(Process(pid, int(fields[17]), int(fields[21]) * _PAGE, ticks / _TICKS))
         return processes
 
-    def own_memory(self, process: Process) -> int:
+    def describe(self, exact: bool) -> list[RunningProcess]:
+        described = []
+        for pid in self._list("proc"):
+            if pid.isdigit() and (line := self._read(f"proc/{pid}/stat")):
+                name, _, rest = line.partition(b"(")[2].rpartition(b")")
+                fields = rest.split()
+                resident = int(fields[21]) * _PAGE
+                process = RunningProcess(
+                    pid=int(pid),
+                    parent=int(fields[1]),
+                    started=int(fields[19]),
+                    name=_one_line(name),
+                    command=_one_line(self._read(f"proc/{pid}/cmdline") or name),
+                    terminal=int(fields[4]),
+                    memory=self.own_memory(pid, resident) if exact else resident,
+                    cpu_time=sum(map(int, fields[11:13])) / _TICKS,
+                    reaped_time=sum(map(int, fields[13:15])) / _TICKS,
+                    stoppable=pid != _GUEST and (fields[0] != b"Z" or int(fields[17]) > 1),
+                )
+                described.append(process)
+        return described
+
+    def own_memory(self, pid: str, resident: int) -> int:
         """Anonymous memory, with pages that are shared counted in proportion. Slower than `resident`."""
-        words = self._read(f"proc/{process.pid}/smaps_rollup").split()
+        words = self._read(f"proc/{pid}/smaps_rollup").split()
         if b"Pss_Anon:" not in words:
-            return process.resident
+            return resident
         return sum(int(words[words.index(key) + 1]) for key in (b"Pss_Anon:", b"Pss_Shmem:")) * 1024
 
     def deleted_open_bytes(self, device: int) -> int:
@@ -86,3 +110,8 @@ class ProcessTable:
             finally:
                 os.close(descriptor)
         return b""
+
+
+def _one_line(text: bytes) -> str:
+    """Without control characters, which could command a terminal or turn text around."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text.decode(errors="replace")).split())

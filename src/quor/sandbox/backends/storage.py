@@ -7,6 +7,7 @@ first two; for the third, it runs with the right to override permissions on our 
 import asyncio
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from quor.sandbox.backends.identity import is_host_root, is_sandbox_user, new_us
 from quor.sandbox.errors import SandboxError, StartError
 
 _MARKER = "quor-storage"
+_FOLDERS_AT_ONCE = 500  # a command line has a greatest length
 
 
 class Storage(NamedTuple):
@@ -66,6 +68,18 @@ async def open_storage(folder: Path) -> Storage:
         elif owner != user:  # restored from a backup, say
             await _as_owner("chown", "--recursive", "--no-dereference", f"{user}:{user}", "--", part)
     return Storage(folder, user, new)
+
+
+async def measure_storage(folders: Sequence[Path]) -> int:
+    """The bytes in these storage folders together, whether or not sandboxes are using them."""
+    total = 0
+    for start in range(0, len(folders), _FOLDERS_AT_ONCE):
+        options = ("--summarize", "--total", "--one-file-system", "--block-size=1")
+        done = await _as_owner("du", *options, "--", *folders[start : start + _FOLDERS_AT_ONCE])
+        if not done.stdout:
+            raise SandboxError(f"Disk use could not be measured: {os.fsdecode(done.stderr).strip()}")
+        total += int(done.stdout.splitlines()[-1].split()[0])
+    return total
 
 
 async def delete_storage(folder: Path) -> None:

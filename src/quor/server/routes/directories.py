@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from quor.accounts import User
 from quor.errors import QuorError
 from quor.runtime import Runtime
+from quor.server.routes.my_sandbox import WHILE_RUNNING
 from quor.server.routes.sessions import require_offered
 from quor.server.state import Caller, OwnDirectory, Quor
 from quor.workspaces import Availability, Directory, DirectoryName, DirectorySettings, SandboxStatus
@@ -55,6 +56,8 @@ async def _describe(quor: Runtime, directories: list[Directory]) -> list[Directo
         workspace = quor.places.directory(each.id, each.owner_id)
         facts = {"location": each.path, "availability": workspace.availability, "sandbox": workspace.status}
         facts |= {"model_status": models.status_of(each.model)}
+        if (await quor.my_sandboxes.standings.of(each.owner_id)).status != "running":
+            facts["availability"] = "unknown"
         count = len(await quor.sessions.in_directory(each.id))
         described.append(DirectoryInfo.model_validate({**each.model_dump(), **facts, "sessions": count}))
     return described
@@ -78,7 +81,7 @@ async def list_directories(quor: Quor, caller: Caller) -> list[DirectoryInfo]:
     return await _describe(quor, await quor.places.directories.of(caller.id))
 
 
-@router.post("")
+@router.post("", dependencies=WHILE_RUNNING)
 async def create_directory(new: NewDirectory, quor: Quor, caller: Caller) -> DirectoryInfo:
     await _check(quor, caller, new, DirectorySettings())
     directory = await quor.places.directories.create(caller.id, new.name, new)
@@ -91,7 +94,7 @@ async def get_directory(directory: OwnDirectory, quor: Quor) -> DirectoryInfo:
     return (await _describe(quor, [directory]))[0]
 
 
-@router.patch("/{directory_id}")
+@router.patch("/{directory_id}", dependencies=WHILE_RUNNING)
 async def change_directory(
     change: DirectoryChange, directory: OwnDirectory, quor: Quor, caller: Caller
 ) -> DirectoryInfo:
@@ -102,7 +105,7 @@ async def change_directory(
     return (await _describe(quor, [await quor.places.directories.get(directory.id)]))[0]
 
 
-@router.delete("/{directory_id}", status_code=204)
+@router.delete("/{directory_id}", status_code=204, dependencies=WHILE_RUNNING)
 async def delete_directory(directory: OwnDirectory, quor: Quor) -> None:
     """With its files, its checkpoints and its sessions."""
     await quor.worker.delete_directory(directory)

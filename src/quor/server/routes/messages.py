@@ -27,6 +27,7 @@ async def send_message(message: NewMessage, session: OwnSession, quor: Quor) -> 
         await quor.skills.pick(await quor.users.behind(session.owner_id), message.skills)
     for app_id in message.apps:
         await quor.apps.registry.get(app_id)
+    await quor.my_sandboxes.start(session.owner_id)
     queued = await quor.queue.add(session.id, message.text, model, message.skills, message.apps)
     quor.worker.notice(session.id)
     return queued

@@ -1,0 +1,259 @@
+"""My Sandbox: the status, budget, processes and tools of all the caller's sandboxes."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, Field
+
+from quor.accounts import User
+from quor.errors import NotFound
+from quor.runtime import Runtime
+from quor.sandbox import SandboxError, format_size
+from quor.server.state import Caller, Quor
+from quor.workspaces import Binding, InstalledTool, MySandboxStatus, Standing, machine_cores, purpose_of
+
+router = APIRouter(prefix="/my-sandbox", tags=["my sandbox"])
+admin_router = APIRouter(prefix="/admin", tags=["admin"])
+
+_MOST_LISTED = 100  # processes of one sandbox
+_LONGEST_COMMAND = 500
+
+
+class MySandbox(BaseModel):
+    name: str
+    status: MySandboxStatus = Field(description="A workspace that is asleep does not make it `stopped`.")
+    last_access: datetime | None
+    awake: int = Field(description="How many workspaces have a sandbox now.")
+
+
+class Gauge(BaseModel):
+    state: Literal["measured", "no sample", "unavailable", "stopped"]
+    used: float | None = Field(description="Null unless it was measured.")
+    total: float
+    rate: float | None = Field(description="`used` divided by `total`.")
+
+
+class BudgetNotice(BaseModel):
+    at: datetime
+    text: str
+
+
+class Resources(BaseModel):
+    cpu: Gauge = Field(description="In cores.")
+    memory: Gauge = Field(description="In bytes.")
+    cpu_enforced: bool | None = Field(description="False without cgroups; null while no sandbox is awake.")
+    notice: BudgetNotice | None = Field(description="What was last done to keep within the budget.")
+
+
+class DiskUse(BaseModel):
+    used: int
+    workspaces: int
+    limit_each: int
+
+
+class ProcessKey(BaseModel):
+    workspace_id: str
+    pid: int
+    started: int = Field(description="Tells it from a later process with the same `pid`.")
+
+
+class ListedProcess(ProcessKey):
+    command: str = Field(description="As the process itself gives it.")
+    purpose: str | None = Field(description="For one that Quor started.")
+    memory: int
+    cpu_seconds: float
+
+
+class AwakePlace(BaseModel):
+    kind: Literal["session", "directory"]
+    id: str
+    name: str
+    cores: float | None
+    terminals: int
+    process_count: int
+    processes: list[ListedProcess] = Field(description=f"The {_MOST_LISTED} largest.")
+
+
+class TurnAtWork(BaseModel):
+    id: str = Field(description="Its session's.")
+    title: str
+
+
+class SandboxActivity(BaseModel):
+    turns: list[TurnAtWork]
+    places: list[AwakePlace]
+
+
+class SandboxChange(BaseModel):
+    """What is left out stays as it is."""
+
+    binding: Binding = "bound"
+    memory: int | None = Field(
+        default=None, ge=64 << 20, le=1 << 50, description="Bytes; null is the default."
+    )
+    cores: float | None = Field(default=None, ge=0.1, le=4096, description="Null is the default.")
+
+
+class MemberSandbox(BaseModel):
+    user_id: str
+    binding: Binding
+    memory: int | None
+    cores: float | None
+    default_memory: int
+    default_cores: float
+
+
+async def _require_running(quor: Quor, caller: Caller) -> None:
+    (await quor.my_sandboxes.standings.of(caller.id)).require("running")
+
+
+WHILE_RUNNING = [Depends(_require_running)]
+
+
+async def _describe(quor: Runtime, user: User) -> MySandbox:
+    standing = await quor.my_sandboxes.standings.of(user.id)
+    return MySandbox(
+        name=f"{user.name}\u2019s sandbox",
+        status=standing.status,
+        last_access=standing.last_access,
+        awake=len(quor.my_sandboxes.sandboxes(user)),
+    )
+
+
+@router.get("")
+async def get_my_sandbox(quor: Quor, caller: Caller) -> MySandbox:
+    return await _describe(quor, caller)
+
+
+@router.post("/start")
+async def start_my_sandbox(quor: Quor, caller: Caller) -> MySandbox:
+    await quor.my_sandboxes.start(caller.id)
+    return await _describe(quor, caller)
+
+
+@router.post("/stop")
+async def stop_my_sandbox(quor: Quor, caller: Caller) -> MySandbox:
+    """Interrupts the caller's turns, and ends their terminals and processes. Files and shared apps stay."""
+    await quor.my_sandboxes.stop(caller)
+    return await _describe(quor, caller)
+
+
+@router.post("/restart")
+async def restart_my_sandbox(quor: Quor, caller: Caller) -> MySandbox:
+    await quor.my_sandboxes.stop(caller)
+    return await start_my_sandbox(quor, caller)
+
+
+@router.get("/resources")
+async def get_resources(quor: Quor, caller: Caller) -> Resources:
+    mine = quor.my_sandboxes
+    standing = await mine.standings.of(caller.id)
+    allowance, sandboxes = mine.standings.allowance(standing), mine.sandboxes(caller)
+    samples = [mine.budgets.samples[each] for each in sandboxes if each in mine.budgets.samples]
+
+    def gauge(parts: list[float] | None, total: float) -> Gauge:
+        if standing.status != "running":
+            return Gauge(state="stopped", used=None, total=total, rate=None)
+        if not parts:
+            return Gauge(
+                state="unavailable" if parts is None else "no sample", used=None, total=total, rate=None
+            )
+        return Gauge(state="measured", used=sum(parts), total=total, rate=sum(parts) / total)
+
+    cores = [each.cores for each in samples if each and each.cores is not None] if all(samples) else None
+    try:
+        memory: list[float] | None = [each.load(exact=True).memory for each in sandboxes]
+    except (SandboxError, OSError):
+        memory = None
+    notice = mine.budgets.interventions.get(caller.id)
+    return Resources(
+        cpu=gauge(cores, min(allowance.cores, machine_cores())),
+        memory=gauge(memory, allowance.memory),
+        cpu_enforced=all(each.can_be_slowed for each in sandboxes) if sandboxes else None,
+        notice=BudgetNotice(**notice._asdict()) if notice else None,
+    )
+
+
+@router.get("/disk")
+async def get_disk_use(quor: Quor, caller: Caller) -> DiskUse:
+    """Of every workspace, awake or not, without checkpoints. Up to 30 s old."""
+    disk = await quor.my_sandboxes.disk(caller)
+    return DiskUse(**disk._asdict(), limit_each=quor.settings.sandbox_disk)
+
+
+@router.get("/activity")
+async def get_sandbox_activity(quor: Quor, caller: Caller) -> SandboxActivity:
+    """All that a stop or a restart would end."""
+    turns = [TurnAtWork(**row) for row in await quor.my_sandboxes.turns(caller)]
+    places = []
+    for place in await quor.my_sandboxes.awake(caller):
+        running = [each for each in place.sandbox.processes() if each.stoppable]
+        sample = quor.my_sandboxes.budgets.samples.get(place.sandbox)
+        listed = [
+            ListedProcess(
+                workspace_id=place.workspace_id,
+                pid=each.pid,
+                started=each.started,
+                command=each.command[:_LONGEST_COMMAND],
+                purpose=purpose_of(each),
+                memory=each.memory,
+                cpu_seconds=each.cpu_time,
+            )
+            for each in sorted(running, key=lambda each: -each.memory)[:_MOST_LISTED]
+        ]
+        places.append(
+            AwakePlace(
+                kind=place.kind,
+                id=place.id,
+                name=place.name,
+                cores=sample.cores if sample else None,
+                terminals=len({each.terminal for each in running} - {0}),
+                process_count=len(running),
+                processes=sorted(listed, key=lambda each: each.pid),
+            )
+        )
+    return SandboxActivity(turns=turns, places=places)
+
+
+@router.post("/processes/stop", status_code=204)
+async def stop_process(process: ProcessKey, quor: Quor, caller: Caller) -> None:
+    """Kills it, and all that it started."""
+    await quor.my_sandboxes.kill(caller, process.workspace_id, process.pid, process.started)
+
+
+@router.get("/tools", dependencies=WHILE_RUNNING)
+async def list_tools(quor: Quor, reload: bool = False) -> list[InstalledTool]:
+    """What a new sandbox has. It is read once, and again with `reload`."""
+    hidden = tuple((await quor.gateway.policy()).hidden_programs)
+    return await quor.my_sandboxes.toolbox.tools(hidden, reload=reload)
+
+
+async def _member(user_id: str, quor: Quor) -> User:
+    if user := await quor.users.behind(user_id):
+        return user
+    raise NotFound("There is no such user.")
+
+
+def _for_admin(quor: Runtime, standing: Standing) -> MemberSandbox:
+    default = quor.my_sandboxes.standings.default
+    return MemberSandbox(**standing.model_dump(), default_memory=default.memory, default_cores=default.cores)
+
+
+@admin_router.get("/sandboxes")
+async def list_member_sandboxes(quor: Quor) -> list[MemberSandbox]:
+    standings = await quor.my_sandboxes.standings.of_each([user.id for user in await quor.users.all()])
+    return [_for_admin(quor, each) for each in standings]
+
+
+@admin_router.patch("/users/{user_id}/sandbox")
+async def change_member_sandbox(
+    change: SandboxChange, member: Annotated[User, Depends(_member)], quor: Quor, caller: Caller
+) -> MemberSandbox:
+    """Unbinding or disabling it stops all that runs in it, and keeps the files."""
+    if values := change.model_dump(exclude_unset=True):
+        shown = values | ({"memory": format_size(change.memory)} if change.memory else {})
+        said = ", ".join(f"{name} {value or 'default'}" for name, value in shown.items())
+        quor.gateway.note_change(caller.id, f"sandbox of {member.email}: {said}")
+        await quor.my_sandboxes.administer(member, values)
+    return _for_admin(quor, await quor.my_sandboxes.standings.of(member.id))

@@ -1,0 +1,143 @@
+"""My Sandbox: all of one user's sandboxes, started, stopped and looked at as one."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, RowMapping, select
+
+from quor.accounts import User, Users
+from quor.errors import NotFound
+from quor.sandbox import Sandbox
+from quor.sessions.places import Places
+from quor.sessions.records import DELETED
+from quor.sessions.tables import sessions
+from quor.sessions.worker import Worker
+from quor.store import Database
+from quor.workspaces import Budgets, Standings, Toolbox, Workspaces, with_descendants
+
+_PATIENCE = 15  # seconds for interrupted turns to end and be checkpointed
+_DISK_SECONDS = 30
+
+
+class Awake(NamedTuple):
+    workspace_id: str
+    kind: Literal["session", "directory"]
+    id: str
+    name: str
+    sandbox: Sandbox
+
+
+class Disk(NamedTuple):
+    used: int
+    workspaces: int
+
+
+class MySandboxes:
+    def __init__(
+        self,
+        database: Database,
+        workspaces: Workspaces,
+        places: Places,
+        worker: Worker,
+        standings: Standings,
+        budgets: Budgets,
+        toolbox: Toolbox,
+    ) -> None:
+        self.standings = standings
+        self.budgets = budgets
+        self.toolbox = toolbox
+        self._database = database
+        self._workspaces = workspaces
+        self._places = places
+        self._worker = worker
+        self._switching: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._measuring: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._disks: dict[str, tuple[float, Disk]] = {}
+
+    async def start(self, owner_id: str | None) -> None:
+        """Lets sandboxes start again, each when it is needed. None stands for the server's own terminal."""
+        if user := await Users(self._database).behind(owner_id):
+            async with self._switching[user.id]:
+                standing = await self.standings.of(user.id)
+                standing.require("running", "stopped")
+                if standing.stopped:
+                    await self.standings.change(user.id, stopped=False)
+
+    async def stop(self, user: User) -> None:
+        async with self._switching[user.id]:
+            (await self.standings.of(user.id)).require("running", "stopped")
+            await self.standings.change(user.id, stopped=True)
+            await self._halt(user)
+
+    async def administer(self, user: User, values: dict[str, object]) -> None:
+        async with self._switching[user.id]:
+            await self.standings.change(user.id, **values)
+            if values.get("binding", "bound") != "bound":
+                await self._halt(user)
+
+    async def turns(self, user: User) -> Sequence[RowMapping]:
+        """Those that a stop interrupts. One that waits for an answer needs no sandbox, and stays open."""
+        at_work = sessions.c.status.in_(("queued", "running", "blocked"))
+        return await self._database.rows(select(sessions.c.id, sessions.c.title).where(_of(user), at_work))
+
+    def sandboxes(self, user: User) -> list[Sandbox]:
+        return list(self._workspaces.awake_by_user().get(user.id, {}).values())
+
+    async def awake(self, user: User) -> list[Awake]:
+        theirs = self._workspaces.awake_by_user().get(user.id, {})
+        running = {workspace.id: sandbox for workspace, sandbox in theirs.items()}
+        own = select(sessions).where(sessions.c.workspace_id.in_(running), sessions.c.directory_id.is_(None))
+        found = [
+            Awake(each.id, "directory", each.id, each.name, running[each.id])
+            for each in await self._places.directories.of(user.id)
+            if each.id in running
+        ]
+        for row in await self._database.rows(own.order_by(sessions.c.created_at)):
+            key = row["workspace_id"]
+            found.append(Awake(key, "session", row["id"], row["title"] or "New session", running[key]))
+        return [each for each in found if each.sandbox.running]
+
+    async def kill(self, user: User, workspace_id: str, pid: int, started: int) -> None:
+        """With all that it started. `started` tells it from a later process that has the same number."""
+        for each in await self.awake(user):
+            processes = each.sandbox.processes() if each.workspace_id == workspace_id else []
+            if any((one.pid, one.started) == (pid, started) and one.stoppable for one in processes):
+                for member in sorted(with_descendants([pid], processes)):
+                    each.sandbox.kill(member)
+                return
+        raise NotFound("That process has already ended.")
+
+    async def disk(self, user: User) -> Disk:
+        """Of sleeping workspaces too. Walking them is slow, so the figure is kept for a while."""
+        async with self._measuring[user.id]:
+            if user.id not in self._disks or time.monotonic() - self._disks[user.id][0] > _DISK_SECONDS:
+                rows = await self._database.rows(select(sessions.c.workspace_id).where(_of(user)))
+                ids = {row["workspace_id"] for row in rows}
+                ids |= {each.id for each in await self._places.directories.of(user.id)}
+                disk = Disk(*await self._workspaces.measure(ids))
+                self._disks[user.id] = time.monotonic(), disk
+            return self._disks[user.id][1]
+
+    async def _halt(self, user: User) -> None:
+        """Turns go first, so that each ends in a checkpoint. Messages in line get the same end."""
+        deadline = time.monotonic() + _PATIENCE
+        interrupted: set[str] = set()
+        while time.monotonic() < deadline:
+            turns = [row["id"] for row in await self.turns(user)]
+            if not turns and not any(map(self._worker.is_working_on, interrupted)):
+                break
+            interrupted.update(turns)
+            for session_id in turns:
+                await self._worker.interrupt(session_id)
+            await asyncio.sleep(0.05)
+        await self._workspaces.stop_all_of(user.id)
+
+
+def _of(user: User) -> ColumnElement[bool]:
+    owner = sessions.c.owner_id == user.id
+    return (owner | sessions.c.owner_id.is_(None) if user.operator else owner) & (
+        sessions.c.status != DELETED
+    )
