@@ -107,7 +107,7 @@ function Ticks({ title, none, query, ticked, onChange }: TicksProps) {
   const gone = chosen.filter((id) => !offered.includes(id));
   const options = [...gone.map((id) => ({ id, name: id, note: "No longer available" })), ...query.data];
   return (
-    <div role="group" aria-labelledby={heading} className="flex flex-col gap-1.5">
+    <fieldset aria-labelledby={heading} className="flex min-w-0 flex-col gap-1.5">
       <div className="flex items-center justify-between gap-3">
         <p id={heading} className="font-medium">
           {title}
@@ -150,7 +150,7 @@ function Ticks({ title, none, query, ticked, onChange }: TicksProps) {
       ) : (
         <p className="text-xs text-faint">{none}</p>
       )}
-    </div>
+    </fieldset>
   );
 }
 
