@@ -67,7 +67,7 @@ export async function send(session: string, text: string) {
 export function useOutgoing({ id, queue: waiting, status }: SessionDetail, view: View) {
   const sent = useOutbox((outbox) => outbox[id]);
   const { rows } = view.main;
-  const lastSaid = rows.findLast((row) => row.kind === "user")?.key ?? 0;
+  const lastSaid = rows.findLast((row) => row.kind === "user" || row.kind === "undone")?.key ?? 0;
   const outgoing = sent && lastSaid <= sent.after ? sent : undefined;
   const isOutgoing = (message: QueuedMessage) =>
     outgoing?.id ? message.id === outgoing.id : message.text === outgoing?.row.text;

@@ -13,6 +13,7 @@ import { useNewApp } from "@/previews/useNewApp";
 import { useMarkSeen } from "@/sessions/notifications";
 import { useSession } from "@/sessions/queries";
 import { MissingPage, PageHeader } from "@/shell/Page";
+import { type TurnAction, TurnDialog } from "@/turns/TurnDialog";
 import { useWiderThan } from "@/ui/browser";
 import { Empty, Failed, Loading } from "@/ui/States";
 import { ConversationContext } from "./context";
@@ -48,6 +49,7 @@ function OpenSession({ session, loaded, connected }: Props) {
   const output = useOutputPlace();
   const roomForBoth = useWiderThan(1100);
   const [subagent, setSubagent] = useState<string>();
+  const [action, setAction] = useState<TurnAction>();
   const [expanded] = useState(() => new Map<number, boolean>());
   const { outgoing, queue } = useOutgoing(session, view);
   useMarkSeen(session);
@@ -67,15 +69,22 @@ function OpenSession({ session, loaded, connected }: Props) {
     }),
     [id, view.files, openFile],
   );
+  const underWay = !!view.began;
+  const hasRepository = !!session.repository;
+  const forkedAt = session.forked_from && session.created_at;
   const conversation = useMemo(
     () => ({
       send: (text: string) => send(id, text),
       openSubagent: setSubagent,
+      actOnTurn: setAction,
+      underWay,
+      hasRepository,
+      forkedAt,
       approvals,
       blocked,
       expanded,
     }),
-    [id, approvals, blocked, expanded],
+    [id, underWay, hasRepository, forkedAt, approvals, blocked, expanded],
   );
   const thread = useMemo(
     () => (outgoing ? { ...view.main, rows: [...view.main.rows, outgoing] } : view.main),
@@ -108,7 +117,7 @@ function OpenSession({ session, loaded, connected }: Props) {
               {view.began && <TaskBar tasks={view.main.tasks} working={working && !blocked} />}
               {loaded && <Queue session={session} messages={queue} />}
             </div>
-            <SessionComposer session={session} underWay={!!view.began} asking={asking} />
+            <SessionComposer session={session} underWay={underWay} asking={asking} />
           </div>
         </div>
         {output.place && (
@@ -123,6 +132,7 @@ function OpenSession({ session, loaded, connected }: Props) {
           </section>
         )}
         {subagent && <SubagentSheet view={view} id={subagent} onClose={() => setSubagent(undefined)} />}
+        {action && <TurnDialog session={session} action={action} onClose={() => setAction(undefined)} />}
       </ConversationContext>
     </WorkspaceContext>
   );

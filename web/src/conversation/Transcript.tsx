@@ -30,6 +30,10 @@ export function Transcript({ label, thread, working }: Props) {
   useEffect(() => {
     if (lastSaid === Number.POSITIVE_INFINITY) resume(); // the user has just sent a message
   }, [lastSaid, resume]);
+  const undone = rows.at(-1)?.kind === "undone" && rows.at(-1);
+  useEffect(() => {
+    if (undone) resume(); // what was being read may be gone
+  }, [undone, resume]);
   return (
     <div className="relative min-h-0 flex-1">
       <Virtuoso

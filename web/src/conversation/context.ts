@@ -1,10 +1,17 @@
 import { createContext, use, useState } from "react";
 import type { Approval } from "@/api/types";
+import type { TurnAction } from "@/turns/TurnDialog";
 
 /** What a row of the transcript can ask of the page. */
 export type Conversation = {
   send: (text: string) => void;
   openSubagent: (id: string) => void;
+  /** Its dialog belongs to the page, since the row that asks may be gone before it closes. */
+  actOnTurn: (action: TurnAction) => void;
+  underWay: boolean;
+  hasRepository: boolean;
+  /** In a fork, what happened before this moment happened in another session. */
+  forkedAt: string | null;
   /** Those that wait for an answer. */
   approvals: Approval[];
   /** The turn can do nothing until one is answered. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { StreamItem } from "@/api/types";
 import { dropDrafts, fold } from "./fold";
-import { EMPTY_VIEW } from "./view";
+import { EMPTY_VIEW, type View } from "./view";
 
 type Loose = { type: string; [field: string]: unknown };
 
@@ -182,4 +182,74 @@ test("each App that was needed is offered once, below the reply, until the user 
     "gmail false",
     "gmail true",
   ]);
+});
+
+const undone = (first_seq: number) => ({ type: "turns_undone", first_seq });
+const redone = (undo_seq: number) => ({ type: "undo_reverted", undo_seq });
+const outline = ({ main }: View) =>
+  main.rows.flatMap((row) =>
+    row.kind === "user" ? row.text : row.kind === "undone" ? `undo ${row.key}` : [],
+  );
+
+test("a turn's ending names the message that began it, and not an answer", () => {
+  const answered = { ...user("2015"), type: "question_answered" };
+  const { rows } = view(user("A"), end, user("B"), { type: "question_asked" }, answered, end).main;
+  expect(rows.at(-1)).toMatchObject({ request: { key: 3, text: "B" } });
+});
+
+test("an undo takes its turns' rows, tasks and subagents away, and a redo brings the same back", () => {
+  const delegating = (id: string) => [
+    user(id),
+    tasks("done"),
+    call(id, "delegate"),
+    { type: "subagent_started", title: id, prompt: "Do it", agent_id: id },
+    result(id, "delegate"),
+    reply("Done", "Hm"),
+    end,
+  ];
+  const items = log(...delegating("a"), ...delegating("b"), undone(8), redone(15));
+  const [one, two] = [fold(EMPTY_VIEW, items.slice(0, 7)), fold(EMPTY_VIEW, items.slice(0, 14))];
+  const after = fold(two, items.slice(14, 15));
+  expect(after.main.rows.slice(0, -1)).toEqual(one.main.rows);
+  expect(after.main.rows.at(-1)).toMatchObject({ kind: "undone", key: 15 });
+  expect([after.subagents, after.threads]).toEqual([one.subagents, one.threads]);
+  expect(Object.keys(two.threads)).toEqual(["a", "b"]);
+  expect(fold(after, items.slice(15))).toEqual({ ...two, seq: 16 });
+});
+
+test("undos nest, and are redone the latest first, however the batches are cut", () => {
+  const steps: [Loose[], string[]][] = [
+    [
+      [user("A"), end, user("B"), end, undone(3)],
+      ["A", "undo 5"],
+    ],
+    [[undone(1)], ["undo 6"]],
+    [[redone(6)], ["A", "undo 5"]],
+    [[redone(5)], ["A", "B"]],
+    [
+      [undone(3), user("C"), end],
+      ["A", "undo 9", "C"],
+    ],
+    [[undone(10)], ["A", "undo 9", "undo 12"]],
+    [[undone(1)], ["undo 13"]],
+    [
+      [redone(13), redone(12)],
+      ["A", "undo 9", "C"],
+    ],
+  ];
+  const items = log(...steps.flatMap(([added]) => added));
+  let [live, count] = [EMPTY_VIEW, 0];
+  for (const [added, expected] of steps) {
+    const [earlier, copy] = [live, structuredClone(live)];
+    count += added.length;
+    live = fold(live, items.slice(count - added.length, count));
+    expect(outline(live)).toEqual(expected);
+    expect(live).toEqual(fold(EMPTY_VIEW, items.slice(0, count)));
+    expect(earlier).toEqual(copy);
+  }
+});
+
+test("a set-up script's row takes the place of its status", () => {
+  const { main } = view(user("Go"), { type: "status", text: "Running" }, { type: "workspace_prepared" });
+  expect(main).toMatchObject({ rows: [{}, { kind: "prepared" }], draft: { status: "" } });
 });

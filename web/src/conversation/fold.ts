@@ -1,4 +1,5 @@
 import type { Delta, StoredEvent, StreamItem } from "@/api/types";
+import { redo, undo } from "./undoing";
 import {
   type CallRow,
   type ConnectRow,
@@ -6,6 +7,7 @@ import {
   NO_DRAFT,
   type Row,
   type Thread,
+  type UserRow,
   type View,
 } from "./view";
 
@@ -77,19 +79,21 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
   const key = event.seq;
   switch (event.type) {
     case "user_message":
-    case "question_answered":
+    case "question_answered": {
       closeInTurn(rows, "question");
       for (const row of openOffers(rows)) rows[rows.lastIndexOf(row)] = { ...row, open: false };
-      rows.push({
+      const said: UserRow = {
         kind: "user",
         key,
         text: event.text,
         attachments: event.attachments.map(({ path }) => path),
         skills: event.type === "user_message" ? event.skills : undefined,
         apps: event.type === "user_message" ? event.apps : undefined,
-      });
-      if (event.type === "user_message") view.began = event.at;
+      };
+      rows.push(said);
+      if (event.type === "user_message") Object.assign(view, { began: event.at, request: said });
       break;
+    }
     case "assistant_message":
       thread.draft = NO_DRAFT;
       if (event.thinking.trim()) rows.push({ kind: "thinking", key: key - 0.5, text: event.thinking });
@@ -124,7 +128,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
     case "subagent_started":
       view.subagents = [
         ...view.subagents,
-        { id: event.agent_id ?? "", title: event.title, status: "running" },
+        { id: event.agent_id ?? "", seq: key, title: event.title, status: "running" },
       ];
       rows.push({ kind: "user", key, text: event.prompt, attachments: [] });
       break;
@@ -158,6 +162,16 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
         text: event.summary,
       });
       break;
+    case "workspace_prepared":
+      thread.draft = NO_DRAFT;
+      rows.push({ kind: "prepared", key, event });
+      break;
+    case "turns_undone":
+      undo(view, thread, event);
+      break;
+    case "undo_reverted":
+      redo(view, thread, event);
+      break;
     case "turn_finished": {
       closeInTurn(rows, "question");
       closeInTurn(rows, "tasks");
@@ -169,6 +183,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
         key,
         event,
         began: view.began ?? event.at,
+        request: view.request,
         reply: last?.kind === "reply" ? last.text : "",
         problems: problemsInTurn(rows),
       });
@@ -176,7 +191,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
       for (const [id, other] of Object.entries(view.threads)) {
         if (other.draft !== NO_DRAFT) view.threads[id] = { ...other, draft: NO_DRAFT };
       }
-      view.began = null;
+      Object.assign(view, { began: null, request: null });
       break;
     }
     default:

@@ -62,7 +62,8 @@ export function useView(id: string) {
 
 /** The queries that an item may have put out of date. */
 function madeStale(item: StreamItem): string[] {
-  if (item.type === "turn_finished") return ["session", "sessions", "workspace", "pages"];
+  if (["turn_finished", "turns_undone", "undo_reverted"].includes(item.type))
+    return ["session", "sessions", "workspace", "pages", "turns"];
   if (item.type === "user_message" || item.type.startsWith("question_")) return ["session", "sessions"];
   if (["tool_result", "artifacts_checked", "changed"].includes(item.type)) return ["session", "workspace"];
   return "seq" in item ? ["session"] : [];

@@ -26,9 +26,19 @@ export type EndingRow = {
   key: number;
   event: Schemas["TurnFinished"];
   began: string;
+  /** The message that began the turn. Its key names the turn to the server. */
+  request: UserRow | null;
   reply: string;
   /** For each artifact, how many findings its last check in this turn had. */
   problems: Map<string, number>;
+};
+export type PreparedRow = { kind: "prepared"; key: number; event: Schemas["WorkspacePrepared"] };
+/** Stands in the place of what an undo took back, and holds it for a redo. */
+export type UndoneRow = {
+  kind: "undone";
+  key: number;
+  event: Schemas["TurnsUndone"];
+  hidden: { rows: Row[] } & Pick<View, "subagents" | "threads">;
 };
 
 /** One line or card of a transcript. Its key comes from the event that began it. */
@@ -40,6 +50,8 @@ export type Row =
   | ConnectRow
   | ChecksRow
   | EndingRow
+  | PreparedRow
+  | UndoneRow
   /** An answer that was sent back for repair. */
   | { kind: "superseded"; key: number; text: string }
   | { kind: "thinking"; key: number; text: string }
@@ -53,13 +65,21 @@ export type Draft = { text: string; thinking: string; status: string };
 /** What one agent said and did. */
 export type Thread = { rows: Row[]; draft: Draft; tasks: Task[] };
 
-export type Subagent = { id: string; title: string; status: "running" | Schemas["ToolResult"]["status"] };
+export type Subagent = {
+  id: string;
+  /** Of the event that started it. */
+  seq: number;
+  title: string;
+  status: "running" | Schemas["ToolResult"]["status"];
+};
 
 export type View = {
   /** Of the last stored event. */
   seq: number;
   /** When the turn that is under way began. */
   began: string | null;
+  /** The message that began it. */
+  request: UserRow | null;
   main: Thread;
   threads: Record<string, Thread>;
   subagents: Subagent[];
@@ -74,6 +94,7 @@ export const EMPTY_THREAD: Thread = { rows: [], draft: NO_DRAFT, tasks: [] };
 export const EMPTY_VIEW: View = {
   seq: 0,
   began: null,
+  request: null,
   main: EMPTY_THREAD,
   threads: {},
   subagents: [],

@@ -4,6 +4,7 @@ import { useState } from "react";
 import type { Artifact, Finding } from "@/api/types";
 import { useConversation } from "@/conversation/context";
 import { counted } from "@/text/quantities";
+import { VersionsMenu } from "@/turns/Versions";
 import { Button } from "@/ui/Button";
 import { ReceiptButton } from "./Receipt";
 import { spotOf } from "./spots";
@@ -36,7 +37,7 @@ export function CheckMark({ artifact: { check, findings }, brief }: { artifact: 
 
 type GoTo = (place: string) => void;
 
-/** Above an artifact: what its check found, and the way to its receipt. */
+/** Above an artifact: what its check found, and the way to its versions and its receipt. */
 export function CheckBar({ artifact, onGoTo }: { artifact: Artifact; onGoTo?: GoTo }) {
   const { path, check, findings, skipped, digest } = artifact;
   const listed = findings.map(({ place, problem }) => `- ${place && `${place}: `}${problem}`).join("\n");
@@ -52,6 +53,7 @@ export function CheckBar({ artifact, onGoTo }: { artifact: Artifact; onGoTo?: Go
             message={`Please fix these problems in ${path}:\n\n${listed}`}
           />
         )}
+        <VersionsMenu artifact={artifact} />
         <ReceiptButton artifact={artifact} />
       </div>
       {(findings.length > 0 || skipped) && (

@@ -12,8 +12,11 @@ import { Step } from "./Step";
 const RETRY_MS = 1000;
 
 export function ApprovalStep({ row: { key, event } }: { row: ApprovalRow }) {
-  const waiting = useConversation().approvals.some(({ id }) => id === event.approval_id);
-  const { decision, reason } = useRecord(event.approval_id, waiting) ?? {};
+  const { approvals, forkedAt } = useConversation();
+  const waiting = approvals.some(({ id }) => id === event.approval_id);
+  // Its record stayed with the session that asked.
+  const inherited = !!forkedAt && Date.parse(event.at) < Date.parse(forkedAt);
+  const { decision, reason } = useRecord(event.approval_id, !waiting && !inherited) ?? {};
   const Icon = waiting ? ShieldQuestion : !decision || decision === "expired" ? Shield : ShieldCheck;
   return (
     <Step
@@ -23,6 +26,8 @@ export function ApprovalStep({ row: { key, event } }: { row: ApprovalRow }) {
       aside={
         decision ? (
           <span className={decision === "reject" ? "text-bad" : undefined}>{OUTCOMES[decision]}</span>
+        ) : inherited ? (
+          "Before the fork"
         ) : (
           waiting && <span className="text-warn">Waiting</span>
         )
@@ -39,14 +44,14 @@ export function ApprovalStep({ row: { key, event } }: { row: ApprovalRow }) {
 }
 
 /** A decision has no event and never changes, so it is fetched once the request has stopped waiting. */
-function useRecord(id: string, waiting: boolean) {
+function useRecord(id: string, answered: boolean) {
   const { session } = useWorkspace();
   const find = (all?: Approval[]) => all?.find((each) => each.id === id);
   return useQuery({
     queryKey: ["approvals", session],
     queryFn: () => answer(api.GET("/api/sessions/{session_id}/approvals", inSession(session))),
     select: find,
-    enabled: ({ state }) => !waiting && !find(state.data)?.decision,
+    enabled: ({ state }) => answered && !find(state.data)?.decision,
     refetchInterval: RETRY_MS,
   }).data;
 }

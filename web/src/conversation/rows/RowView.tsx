@@ -1,6 +1,7 @@
 import { Brain, History, Info } from "lucide-react";
 import { memo } from "react";
 import { Markdown } from "@/markdown/Markdown";
+import { Undone } from "@/turns/Undone";
 import { Boundary } from "@/ui/Boundary";
 import { Call } from "../calls/Call";
 import { useExpanded } from "../context";
@@ -10,6 +11,7 @@ import { ApprovalStep } from "./ApprovalStep";
 import { Checks } from "./Checks";
 import { Connect } from "./Connect";
 import { Ending } from "./Ending";
+import { Prepared } from "./Prepared";
 import { Question } from "./Question";
 import { Step } from "./Step";
 import { UserMessage } from "./UserMessage";
@@ -54,6 +56,10 @@ function content(row: Row, last: boolean) {
       return <ApprovalStep row={row} />;
     case "connect":
       return <Connect row={row} />;
+    case "prepared":
+      return <Prepared row={row} />;
+    case "undone":
+      return <Undone row={row} last={last} />;
     case "ending":
       return <Ending row={row} last={last} />;
   }

@@ -1,0 +1,32 @@
+import { FileDiff, GitBranch, GitCompareArrows, Undo2 } from "lucide-react";
+import { useConversation } from "@/conversation/context";
+import type { UserRow } from "@/conversation/view";
+import { Button } from "@/ui/Button";
+
+const SMALL =
+  "h-7! gap-1! px-1.5! font-normal! text-faint! hover:text-ink! pointer-coarse:h-9! [&>svg]:size-3.5";
+
+/** Nothing is fetched until one is pressed. */
+export function TurnActions({ request, last }: { request: UserRow; last: boolean }) {
+  const { actOnTurn, underWay, hasRepository } = useConversation();
+  const does = (kind: "changes" | "overall" | "undo" | "fork") =>
+    ({ look: "quiet", className: SMALL, onClick: () => actOnTurn({ kind, request }) }) as const;
+  return (
+    <div className="-mx-1.5 flex">
+      <Button {...does("changes")}>
+        <FileDiff /> Changes
+      </Button>
+      {hasRepository && last && (
+        <Button {...does("overall")}>
+          <GitCompareArrows /> All changes
+        </Button>
+      )}
+      <Button {...does("undo")} disabled={underWay}>
+        <Undo2 /> Undo
+      </Button>
+      <Button {...does("fork")}>
+        <GitBranch /> Fork
+      </Button>
+    </div>
+  );
+}
