@@ -10,24 +10,28 @@ from pathlib import Path
 import click
 
 from quor.cli import complain, report_skipped
+from quor.cli.diff import Line, describe_patch
 from quor.cli.options import workspace_options
 from quor.cli.questions import answer_approvals, answer_question
 from quor.cli.signals import run_until_signalled
 from quor.cli.transcript import JsonLines, Transcript, View
-from quor.errors import QuorError
+from quor.errors import NotFound, QuorError
 from quor.events import EventLog, Record, TurnFinished
 from quor.gateway import NetworkMode, Rule
 from quor.runtime import Runtime, open_runtime
 from quor.sandbox import OUTPUTS, Export, Inputs, copy_out, prepare_destination
 from quor.sessions import PermissionMode, Session, Turn
+from quor.sessions.applying import describe_conflicts, patch_for
+from quor.sessions.repositories import folder_of
 from quor.settings import Settings, load_settings
-from quor.workspaces import Workspace
+from quor.workspaces import Directory, Workspace
 
 
 @click.command("run")
 @click.argument("goal")
 @workspace_options
 @click.option("--session", "session_id", metavar="ID", help="Continue this session, with its files.")
+@click.option("--directory", metavar="NAME", help="Work in a directory of the first admin, or any by its id.")
 @click.option("--skill", "skills", multiple=True, metavar="NAME", help="Have it follow this Skill.")
 @click.option("--model", metavar="PROVIDER:NAME", help="For a new session; otherwise the default model.")
 @click.option(
@@ -45,6 +49,7 @@ def command(
     repo: Path | None,
     out: Path | None,
     session_id: str | None,
+    directory: str | None,
     skills: tuple[str, ...],
     model: str | None,
     allow: tuple[str, ...],
@@ -63,8 +68,11 @@ def command(
         )
     if repo and session_id:
         raise QuorError("--repo starts a new workspace, so it cannot go with --session. Use --attach.")
+    if directory and (repo or session_id):
+        raise QuorError("--directory has files of its own, so it cannot go with --repo or --session.")
     rules = [Rule.parse(text) for text in allow]
-    job = _Job(goal, Inputs(attach, repo), out, session_id, skills, model, rules, network, permissions)
+    inputs = Inputs(attach, repo)
+    job = _Job(goal, inputs, out, session_id, directory, skills, model, rules, network, permissions)
     settings = load_settings(**limits)
     if out:
         prepare_destination(out)
@@ -77,6 +85,7 @@ class _Job:
     inputs: Inputs
     out: Path | None
     session_id: str | None
+    directory: str | None
     skills: tuple[str, ...]
     model: str | None
     allow: list[Rule]
@@ -102,7 +111,10 @@ async def _run(job: _Job, settings: Settings, view: View) -> int:
                     ending = await _see_through(turn, session.id, terminal)
             finally:
                 export = await _export(turn.workspace, job.out, session.id) if job.out else None
+        next_step = await _show_changes(runtime, session.id, view) if folder_of(session) else []
     view.conclude(ending, export)
+    if isinstance(view, Transcript):
+        view.show_lines(next_step)
     if export:
         report_skipped(export.skipped)
     if ending.reason:
@@ -114,17 +126,58 @@ async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
     """The model comes first, so that one which cannot be had leaves no empty session behind."""
     session = await runtime.sessions.get(job.session_id) if job.session_id else None
     await runtime.my_sandboxes.start(session.owner_id if session else None)
-    await runtime.skills.pick(await runtime.users.behind(session.owner_id if session else None), job.skills)
-    spec = await runtime.catalogue.find(job.model or (session.model if session else None))
+    directory = await _find_directory(runtime, job.directory) if job.directory else None
+    given = session or directory
+    user = await runtime.users.behind(given.owner_id if given else None)
+    await runtime.skills.pick(user, job.skills)
+    spec = await runtime.catalogue.find(job.model or (given.model if given else None))
     if session and session.model not in (None, spec.id):
         raise QuorError(f"This session keeps its model, {session.model}. Leave out --model or --session.")
     await runtime.catalogue.open(spec, view.status)
     if session is None:
-        return await runtime.sessions.create(spec.id, None, job.permissions or "auto", job.network)
+        return await runtime.sessions.create(
+            spec.id,
+            user if directory else None,
+            job.permissions or "auto",
+            job.network,
+            directory_id=directory.id if directory else None,
+            repository=str(job.inputs.repository.resolve()) if job.inputs.repository else None,
+        )
     if job.permissions or job.network:
         modes = (job.permissions or session.permission_mode, job.network or session.network_mode)
         await runtime.sessions.set_modes(session.id, *modes)
     return session
+
+
+async def _find_directory(runtime: Runtime, name: str) -> Directory:
+    operator = await runtime.users.behind(None)
+    own = await runtime.places.directories.of(operator.id) if operator else []
+    named = [each for each in own if each.name.casefold() == name.casefold()]
+    if len(named) > 1:
+        raise QuorError(f"Several directories have that name. Give an id: {', '.join(e.id for e in named)}.")
+    try:
+        return named[0] if named else await runtime.places.directories.get(name)
+    except NotFound:
+        names = ", ".join(repr(each.name) for each in own[:20])
+        way_out = f"Pick one of {names}" if own else "Create it in My Sandbox"
+        raise NotFound(f"There is no working directory {name!r}. {way_out}.") from None
+
+
+async def _show_changes(runtime: Runtime, session_id: str, view: View) -> list[Line]:
+    """Returns what to end on."""
+    if not isinstance(view, Transcript):
+        return []
+    session = await runtime.sessions.get(session_id)
+    checkpoints = runtime.places.workspace(session).checkpoints
+    try:
+        patch = await patch_for(session, checkpoints)
+        view.show_lines(describe_patch(patch, checkpoints.blobs))
+    except (QuorError, OSError) as error:  # the turn's own outcome stands
+        return [(f"The changes could not be shown: {error}", "yellow")]
+    if not (patch.edits or patch.conflicts):
+        return [("There is nothing to apply to your folder.", "dim")]
+    warning = [(describe_conflicts(patch), "yellow")] if patch.conflicts else []
+    return [*warning, (f"Your folder is unchanged. To bring this in: quor apply {session_id}", "bold")]
 
 
 async def _see_through(turn: Turn, session_id: str, terminal: Transcript | None) -> TurnFinished:

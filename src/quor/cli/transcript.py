@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console, Group, RenderableType
@@ -104,6 +104,10 @@ class Transcript:
             self._print(f"{self._model} · {describe_spend(ending.spend)}", "dim")
         self._print(f'Continue: quor run "…" --session {ending.session_id}', "dim")
 
+    def show_lines(self, lines: Iterable[tuple[str, str]]) -> None:
+        for text, style in lines:
+            self._print(text, style)
+
     async def question_shown(self) -> None:
         await self._asked.wait()
         self._asked.clear()
@@ -127,6 +131,11 @@ class Transcript:
         match event:
             case events.UserMessage():
                 self._print(f"Session {event.session_id}", "dim")
+            case events.WorkspacePrepared():
+                outcome = f"failed with status {event.status}" if event.status else "ran"
+                self._print(f"\n{event.title} {outcome}", "red" if event.status else "cyan")
+                for line in _excerpt(event.output, 14).splitlines():
+                    self._print(f"  {line}", "dim")
             case events.AssistantMessage():
                 self._model = event.model
                 self._drop_drafts(None)

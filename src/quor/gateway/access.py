@@ -16,6 +16,7 @@ from quor.gateway.addresses import Destination
 from quor.gateway.approvals import Ask
 from quor.gateway.asking import Asking, Caller, nobody_there
 from quor.gateway.audit import AuditEntry, Kind, Outcome
+from quor.gateway.branches import concerns_a_branch, grant_for
 from quor.gateway.cards import Headers, ask_about, ask_about_tool, ask_about_use, in_words
 from quor.gateway.credentials import Credential
 from quor.gateway.decision import Situation, Verdict, decide, judge_use
@@ -142,6 +143,9 @@ class Access:
         if request.method and (app := service_for(request, situation.apps)) and needs_examining(request, app):
             shown = await contents()
             request = examined(request, app, shown.body, shown.whole)
+        if concerns_a_branch(request):
+            shown = await contents()
+            request = replace(request, grant=grant_for(request, shown.headers, shown.body, shown.whole))
         verdict, once = decide(request, situation, configured=configured), None
         if verdict.action == "ask" or (doubt and verdict.action == "allow"):
             if self.nobody_to_ask or not self._subject.attended:

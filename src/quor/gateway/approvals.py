@@ -36,7 +36,8 @@ class Approval(BaseModel):
     detail: Text
     """Exactly what will be sent or done."""
     scope: str
-    """What "for this session" would allow: `host NAME:PORT`, `tool NAME` or `action APP: NAME`."""
+    """What "for this session" would allow: `host NAME:PORT`, `tool NAME` or `action APP: NAME`. One that was
+    given beforehand has `branch OWNER/NAME BRANCH`."""
     choices: list[Decision]
     """`web` allows the whole public web for the session."""
     decision: Decision | Literal["expired"] | None
@@ -147,6 +148,16 @@ class Approvals:
             await self._database.write(insert)
         self._log.touch(session_id)
         return approval
+
+    async def grant(self, session_id: str, title: str, scope: str) -> None:
+        """What the user has allowed without being asked."""
+        said = {"title": title, "why": "It was allowed beforehand.", "detail": title, "reason": ""}
+        facts = {"scope": scope, "fingerprint": scope, "choices": ["session"], "decision": "session"}
+        await self._database.execute(
+            approvals.insert().values(
+                id=new_id(), session_id=session_id, used=True, created_at=now(), **said, **facts
+            )
+        )
 
     async def decide(self, approval: Approval, decision: Decision, reason: str) -> Approval:
         """An answer for the session also answers the other requests that it covers."""

@@ -105,7 +105,10 @@ def _judge_for_app(request: Request, app: Service, situation: Situation) -> Verd
     if app.tools_only or request.flaw:
         remedy = request.flaw or f"{app.title} is reached through its tools alone. Call use_app."
         return Verdict("deny", f"app {app.id}: cannot be judged", remedy=remedy)
-    return judge_use(use_of(request, app), situation)
+    verdict = judge_use(use_of(request, app), situation)
+    if verdict.action == "ask" and request.grant and request.grant in situation.grants:
+        return replace(verdict, action="allow", rule=f"{verdict.rule}, granted beforehand")
+    return verdict
 
 
 def _judge(request: Request, situation: Situation, configured: bool) -> Verdict:

@@ -16,6 +16,7 @@ from quor.gateway.access import Access, Subject
 from quor.gateway.approvals import Approval, Approvals, Decision, grants_of
 from quor.gateway.audit import Audit, AuditEntry
 from quor.gateway.authority import Authority, load_authority
+from quor.gateway.branches import branch_grant
 from quor.gateway.credentials import Credential, Credentials
 from quor.gateway.decision import Situation
 from quor.gateway.errors import GatewayError
@@ -132,6 +133,14 @@ class Gateway:
         if access := self._accesses.get(approval.session_id):
             await access.situation(reload=True)
         return decided
+
+    async def grant_branch(self, session_id: str, user_id: str, repository: str, branch: str) -> None:
+        title = f"GitHub: Push to {branch} of {repository}, and open a draft pull request from it"
+        await self.approvals.grant(session_id, title, branch_grant(repository, branch))
+        rule = f"{title}: granted beforehand"
+        self.audit.record(
+            AuditEntry(kind="approval", outcome="allowed", user_id=user_id, session_id=session_id, rule=rule)
+        )
 
     async def situation_of(self, subject: Subject) -> tuple[Situation, Sequence[Credential]]:
         def read(connection: Connection) -> tuple[str | None, bool, frozenset[str]]:

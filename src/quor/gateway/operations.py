@@ -67,13 +67,14 @@ def carries_any(fields: Iterable[str], query: str, body: bytes) -> str | None:
     return next((field for field in fields if field in found), None)
 
 
-def _json(body: bytes) -> Any:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len({name for name, _ in pairs}) < len(pairs):
-            raise ValueError("a key stands twice")
-        return dict(pairs)
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len({name for name, _ in pairs}) < len(pairs):
+        raise ValueError("a key stands twice")
+    return dict(pairs)
 
-    request = json.loads(body.decode(), object_pairs_hook=unique)
+
+def _json(body: bytes) -> Any:
+    request = json.loads(body.decode(), object_pairs_hook=without_repeats)
     if not isinstance(request, dict) or set(request) - {"query", "variables", "operationName"}:
         raise ValueError("a stored query could stand in for the one that was read")
     return request

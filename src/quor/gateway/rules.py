@@ -33,6 +33,8 @@ class Request:
     """Also true of a WebSocket, which goes on to carry anything."""
     operations: tuple[str, ...] = ()
     """What its body asks an App for, where one path does many things."""
+    grant: str = ""
+    """The grant for one branch that would cover it, as read from its body."""
     flaw: str = ""
     """Why it cannot be sent to that App."""
     app_id: str = ""

@@ -4,14 +4,14 @@ import asyncio
 import errno
 import os
 import stat
-import subprocess
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from quor.errors import QuorError
 from quor.guest import wire
+from quor.sandbox.checkouts import ignored_in, records_of
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError
 from quor.sandbox.files import Entry
 from quor.sandbox.limits import format_size
@@ -34,10 +34,11 @@ def check_source(source: Path) -> None:
 async def copy_in(sandbox: Sandbox, source: Path, destination: str, *, skip_ignored: bool = False) -> None:
     """Copies a file or a folder. Links inside a folder stay links, so they bring nothing else along.
 
-    With `skip_ignored`, what git ignores there (`.env`, build output) stays out.
+    With `skip_ignored`, what git ignores there (`.env`, build output) stays out, and so do git's own
+    credentials, hooks and logs.
     """
     check_source(source)
-    skipped = await asyncio.to_thread(_ignored, source) if skip_ignored else set()
+    skipped = await asyncio.to_thread(ignored_in, source.resolve()) if skip_ignored else set()
     pending = [(source.resolve(), destination)]
     size = 0
     try:
@@ -48,6 +49,12 @@ async def copy_in(sandbox: Sandbox, source: Path, destination: str, *, skip_igno
                 await sandbox.files.make_link(inside, os.readlink(path))
             elif stat.S_ISDIR(status.st_mode):
                 await sandbox.files.make_folder(inside)
+                if skip_ignored and os.path.lexists(path / ".git"):
+                    skipped.add(path / ".git")
+                    if records := await asyncio.to_thread(records_of, path):
+                        skipped |= await asyncio.to_thread(ignored_in, path)
+                        await sandbox.files.write(f"{inside}/.git/config", records.config)
+                        pending += [(part, f"{inside}/.git/{name}") for name, part in records.parts.items()]
                 pending += [
                     (child, f"{inside}/{child.name}") for child in path.iterdir() if child not in skipped
                 ]
@@ -59,17 +66,6 @@ async def copy_in(sandbox: Sandbox, source: Path, destination: str, *, skip_igno
                 await sandbox.files.write(inside, chunks_of(path), mode=status.st_mode & 0o777 | 0o600)
     except OSError as error:
         raise QuorError(f"{error.filename} could not be copied: {error.strerror}.") from None
-
-
-def _ignored(source: Path) -> set[Path]:
-    if not any((folder / ".git").exists() for folder in (source.resolve(), *source.resolve().parents)):
-        return set()
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored"]
-    done = subprocess.run([*command, "--exclude-standard", "--directory"], cwd=source, capture_output=True)
-    if done.returncode:
-        reason = os.fsdecode(done.stderr).strip().partition("\n")[0]
-        raise QuorError(f"git could not say which files in {source} are ignored ({reason}). Mend that first.")
-    return {source.resolve() / name for name in os.fsdecode(done.stdout).split("\0") if name}
 
 
 async def chunks_of(path: Path) -> AsyncIterator[bytes]:
@@ -105,9 +101,38 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
         entries = []
     if len(entries) > MAX_EXPORTED_FILES:
         raise SandboxError(f"{source} holds more than {MAX_EXPORTED_FILES:,} files. Pack them in an archive.")
+    return await save_entries(
+        entries,
+        lambda path: sandbox.files.stream(f"{source}/{path}"),
+        source,
+        destination,
+        sandbox.limits.disk,
+    )
+
+
+async def save_entries(
+    entries: list[Entry],
+    read: Callable[[str], AsyncGenerator[bytes, None]],
+    source: str,
+    destination: Path,
+    disk: int,
+) -> Export:
+    """Writes what was listed in `source`, up to `disk` bytes in all."""
     export = Export()
     locked = []
-    allowance = sandbox.limits.disk
+    allowance = disk
+
+    async def counted(entry: Entry) -> AsyncGenerator[bytes, None]:
+        nonlocal allowance
+        before = allowance
+        async with aclosing(read(entry.path)) as chunks:
+            async for chunk in chunks:
+                allowance -= len(chunk)  # as they come, since a listing's sizes may be lies
+                if allowance < 0 or entry.size > before:
+                    limit = format_size(disk)
+                    raise LimitExceeded("disk", f"{source} holds more than the disk limit of {limit}.")
+                yield chunk
+
     prepare_destination(destination)
     try:
         for entry in entries:
@@ -119,11 +144,11 @@ async def copy_out(sandbox: Sandbox, source: str, destination: Path) -> Export:
             elif entry.mode & _NEEDED[entry.kind] != _NEEDED[entry.kind]:
                 locked.append(entry.path)
             elif entry.kind == "folder":
-                with _beneath(destination, [*folders, name]):
+                with beneath(destination, [*folders, name]):
                     pass
             else:
-                with _beneath(destination, folders) as folder:
-                    allowance -= await _save(sandbox, source, entry, folder, allowance)
+                with beneath(destination, folders) as folder:
+                    await _save(counted(entry), entry, folder)
                 export.written.append(destination / entry.path)
     except OSError as error:
         place = destination / entry.path
@@ -145,13 +170,14 @@ def is_git(name: str) -> bool:
 
 
 @contextmanager
-def _beneath(root: Path, folders: list[str]) -> Iterator[int]:
+def beneath(root: Path, folders: list[str], *, create: bool = True) -> Iterator[int]:
     """Opens a folder under `root`, creating it step by step and following no link on the way."""
     descriptor = os.open(root, os.O_DIRECTORY)
     try:
         for name in folders:
-            with suppress(FileExistsError):
-                os.mkdir(name, dir_fd=descriptor)
+            if create:
+                with suppress(FileExistsError):
+                    os.mkdir(name, dir_fd=descriptor)
             parent, descriptor = descriptor, os.open(name, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=descriptor)
             os.close(parent)
         yield descriptor
@@ -159,23 +185,16 @@ def _beneath(root: Path, folders: list[str]) -> Iterator[int]:
         os.close(descriptor)
 
 
-async def _save(sandbox: Sandbox, source: str, entry: Entry, folder: int, allowance: int) -> int:
-    """Returns the bytes written. They are counted as they come, since a listing's sizes may be lies."""
+async def _save(chunks: AsyncGenerator[bytes, None], entry: Entry, folder: int) -> None:
     partial = f".quor-{os.urandom(6).hex()}"
     mode = 0o777 if entry.mode & 0o100 else 0o666
-    size = 0
     descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode, dir_fd=folder)
     try:
         with open(descriptor, "wb") as file:
-            async with aclosing(sandbox.files.stream(f"{source}/{entry.path}")) as chunks:
+            async with aclosing(chunks):
                 async for chunk in chunks:
-                    size += len(chunk)
-                    if max(size, entry.size) > allowance:
-                        limit = format_size(sandbox.limits.disk)
-                        raise LimitExceeded("disk", f"{source} holds more than the disk limit of {limit}.")
                     file.write(chunk)
         os.rename(partial, entry.path.rpartition("/")[2], src_dir_fd=folder, dst_dir_fd=folder)
     except BaseException:
         os.unlink(partial, dir_fd=folder)
         raise
-    return size

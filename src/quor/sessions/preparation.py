@@ -4,6 +4,7 @@ import hashlib
 from contextlib import aclosing, suppress
 from typing import NamedTuple
 
+from quor.errors import QuorError
 from quor.events import Journal, WorkspacePrepared
 from quor.guest.places import HOME
 from quor.sandbox import FileError, Sandbox
@@ -16,6 +17,8 @@ _SECONDS, _OUTPUT_KEPT, _MOST_INSTRUCTIONS = 1800, 4000, 32 * 1024
 class Step(NamedTuple):
     title: str
     script: str
+    way_out: str = ""
+    """For a step that the turn cannot do without: what to tell the user if it fails."""
 
 
 def steps_for(directory: Directory | None) -> list[Step]:
@@ -40,6 +43,9 @@ async def prepare(sandbox: Sandbox, journal: Journal, step: Step) -> bool:
         await sandbox.files.write(marker, b"")
     output = f"{tail.decode(errors='replace')}\n{result.problem or ''}".strip()
     await journal.append(WorkspacePrepared(title=step.title, status=result.status, output=output))
+    if result.status and step.way_out:
+        cause = output.rpartition("\n")[2].removeprefix("fatal: ").rstrip(".")[:300]
+        raise QuorError(f"{step.title} failed: {cause or f'status {result.status}'}. {step.way_out}")
     return not result.status
 
 

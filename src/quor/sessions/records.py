@@ -1,15 +1,17 @@
 """A session's own row. What happened in it is in its log."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
-from quor.accounts import User
+from quor.accounts import MachineUser, User
 from quor.errors import Conflict, NotFound
 from quor.events import mentions
 from quor.gateway import Approval, NetworkMode
+from quor.gateway.tables import approvals
 from quor.sessions.tables import sessions
 from quor.store import Database, new_id, now
 
@@ -28,8 +30,9 @@ class Session(BaseModel):
     """The working directory whose files and settings it has."""
     forked_from: str | None = None
     repository: str | None = None
-    """Where its files came from: a git address, or a folder on the server's machine."""
+    """Where its files came from: a git address with any `#BASE`, or a folder on the server's machine."""
     branch: str | None = None
+    """The new branch that it works on."""
     title: str
     """Empty until the first message."""
     model: str | None
@@ -67,7 +70,7 @@ def follow_approval(connection: Connection, approval: Approval) -> None:
 def _seen_by(user: User | None) -> ColumnElement[bool]:
     """None stands for whoever runs commands on the server's machine, who can read the database anyway."""
     owner: ColumnElement[bool] = true()
-    if user:
+    if user and not isinstance(user, MachineUser):
         owner = sessions.c.owner_id == user.id
         if user.operator:
             owner |= sessions.c.owner_id.is_(None)
@@ -92,7 +95,7 @@ class Sessions:
         created = now()
         session = Session(
             id=new_id(),
-            owner_id=owner.id if owner else None,
+            owner_id=(owner.id or None) if owner else None,
             workspace_id=directory_id or new_id(),
             directory_id=directory_id,
             repository=repository,
@@ -132,6 +135,21 @@ class Sessions:
         return [
             Session(**row) for row in await self._database.rows(query.order_by(sessions.c.updated_at.desc()))
         ]
+
+    async def latest_from(self, folder: Path) -> Session:
+        """The last to work on a copy of that folder, or of the nearest one above it."""
+        places = [str(each) for each in (folder, *folder.parents)]
+        query = sessions.select().where(sessions.c.repository.in_(places), _seen_by(None))
+        query = query.order_by(func.length(sessions.c.repository).desc(), sessions.c.updated_at.desc())
+        for row in await self._database.rows(query.limit(1)):
+            return Session(**row)
+        raise NotFound(f'No session started from {folder}. Name one, or start one: quor run "…" --repo .')
+
+    async def approvals_for(self, user: User) -> list[Approval]:
+        """Those that wait, in all of the user's sessions."""
+        query = approvals.select().join(sessions, sessions.c.id == approvals.c.session_id)
+        query = query.where(_seen_by(user), approvals.c.decision.is_(None)).order_by(approvals.c.created_at)
+        return [Approval(**row) for row in await self._database.rows(query)]
 
     async def waits_for(self, session: Session) -> str | None:
         """The session whose turn has this one's working directory."""

@@ -36,6 +36,7 @@ from quor.sessions import endings, preparation, queue
 from quor.sessions.equipment import Equipment
 from quor.sessions.queue import QueuedMessage
 from quor.sessions.records import DELETED, Session
+from quor.sessions.repositories import Remote, describe_repository
 from quor.sessions.tables import queued_messages, sessions
 from quor.store import now
 from quor.workspaces import Directory, Workspace
@@ -167,7 +168,10 @@ class Turn:
     async def _work(self) -> None:
         assert self.history.turn
         if not self.history.of(None).steps:
-            for step in preparation.steps_for(self._directory):
+            remote = Remote.of(self._session)
+            if remote and not (await self.access.situation()).private:
+                await self.access.mark_private("it was given a repository")
+            for step in [remote.cloning] if remote else preparation.steps_for(self._directory):
                 await preparation.prepare(await self.workspace.sandbox(), self._journal, step)
             await self.workspace.sandbox()
             await self._checkpoint(self.history.turn.seq)
@@ -182,7 +186,8 @@ class Turn:
             self.access,
             self._directory.skills if self._directory else None,
         )
-        usable = (await self.access.situation(reload=True)).apps
+        situation = await self.access.situation(reload=True)
+        usable, repository = situation.apps, describe_repository(self._session, situation.grants)
         apps = describe_apps(
             [
                 app
@@ -207,7 +212,7 @@ class Turn:
             tools,
             equipment.knowledge,
             user,
-            resources="\n\n".join(filter(None, (shelves, apps, known, own))),
+            resources="\n\n".join(filter(None, (shelves, apps, known, repository, own))),
             surroundings=await describe_surroundings(self.access),
         )
         await work(agent)

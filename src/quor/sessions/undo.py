@@ -133,7 +133,8 @@ class Undoing:
         def in_words(entry: AuditEntry) -> str | None:
             if entry.kind == "privacy":
                 return entry.rule.capitalize() if entry.rule.startswith("shared ") else None
-            app_id, _, name = entry.rule.removeprefix("app ").removesuffix(", approved once").partition(": ")
+            rule = entry.rule.removesuffix(", approved once").removesuffix(", granted beforehand")
+            app_id, _, name = rule.removeprefix("app ").partition(": ")
             if entry.rule.startswith("app ") and (app := apps.get(app_id)):
                 action = app.action(name)
                 harmless = name == "MCP" or (action.effect == "read" if action else entry.method == "GET")

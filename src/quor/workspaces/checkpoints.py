@@ -27,6 +27,8 @@ checkpoints = Table(
     Column("created_at", Moment, nullable=False),
 )
 
+APPLIED = "applied"  # in place of a session's id, for a tree that was brought into the user's own folder
+
 _CLOCK_TICK_NS = 20_000_000
 
 
@@ -43,6 +45,7 @@ class Checkpoints:
 
     async def latest(self) -> Tree | None:
         query = select(checkpoints.c.manifest).where(checkpoints.c.workspace_id == self._workspace_id)
+        query = query.where(checkpoints.c.session_id != APPLIED)
         manifest = await self._database.value(query.order_by(checkpoints.c.created_at.desc()).limit(1))
         return await self.tree(manifest) if manifest else None
 

@@ -5,15 +5,24 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from quor.accounts import User
 from quor.errors import QuorError
 from quor.gateway import Approval, NetworkMode
 from quor.gateway.policy import narrower
 from quor.runtime import Runtime
 from quor.server.state import Caller, OwnSession, Quor
 from quor.sessions import PermissionMode, QueuedMessage, Session, Upload
+from quor.sessions.repositories import Remote
 from quor.workspaces import SandboxStatus
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
+
+
+class FromRepository(BaseModel):
+    name: str = Field(max_length=200, description="OWNER/NAME on GitHub, or its address.")
+    base: str = Field(default="", max_length=250, description="A branch; otherwise the default one.")
+    topic: str = Field(default="", description="Words to name the new branch after.")
+    grant: bool = Field(default=False, description="Allow pushes to it, and a draft pull request from it.")
 
 
 class NewSession(BaseModel):
@@ -21,6 +30,7 @@ class NewSession(BaseModel):
     permission_mode: PermissionMode = "auto"
     network_mode: NetworkMode | None = Field(default=None, description="Narrower than the organization's.")
     directory_id: str | None = Field(default=None, description="Share its files, and take its settings.")
+    repository: FromRepository | None = Field(default=None, description="Cloned before the first turn.")
 
 
 class SessionChange(BaseModel):
@@ -63,6 +73,8 @@ async def create_session(quor: Quor, caller: Caller, new: NewSession | None = No
     directory = await quor.places.directories.get(new.directory_id, caller.id) if new.directory_id else None
     if model := new.model or (directory.model if directory else None):
         await require_offered(quor, model)
+    if new.repository:
+        return await _from_repository(quor, caller, new, new.repository)
     modes = new.permission_mode, new.network_mode
     return await quor.sessions.create(model or None, caller, *modes, directory_id=new.directory_id or None)
 
@@ -118,6 +130,23 @@ async def interrupt(session: OwnSession, quor: Quor) -> Session:
 async def mark_seen(session: OwnSession, quor: Quor) -> None:
     """Clears `attention`."""
     await quor.sessions.mark_seen(session.id)
+
+
+async def _from_repository(quor: Runtime, caller: User, new: NewSession, source: FromRepository) -> Session:
+    remote = Remote.new(source.name, source.base.strip(), source.topic)
+    if new.directory_id:
+        raise QuorError("A repository needs a workspace of its own. Leave out the working directory.")
+    if narrower((await quor.gateway.policy()).mode, new.network_mode) in ("off", "packages"):
+        raise QuorError("A repository cannot be cloned in this network mode. Choose a wider one.")
+    if source.grant:
+        await quor.apps.connections.require(caller.id, await quor.apps.registry.get("github"))
+    modes = new.permission_mode, new.network_mode
+    session = await quor.sessions.create(
+        new.model or None, caller, *modes, repository=remote.address, branch=remote.branch
+    )
+    if source.grant:
+        await quor.gateway.grant_branch(session.id, caller.id, remote.name, remote.branch)
+    return session
 
 
 async def require_offered(quor: Runtime, model: str) -> None:
