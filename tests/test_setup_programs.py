@@ -56,7 +56,7 @@ def machine(tmp_path):
     return Machine(tmp_path)
 
 
-WANTED = "libreoffice-calc libreoffice-impress chromium pandoc fonts-crosextra-carlito"
+WANTED = "libreoffice-calc libreoffice-impress chromium pandoc vim procps fonts-crosextra-carlito"
 
 
 def test_only_what_is_missing_is_installed_and_only_for_real_work(machine):

@@ -14,6 +14,7 @@ from .tasks import Gate, Task, readable, writable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
+    from collections.abc import Container, Sequence
 
     from .link import Stream
 else:
@@ -23,8 +24,12 @@ else:
 # ignores that limit, and unlike a process group or a variable it outlives setsid, `env -i` and a
 # double fork.
 _MARK = 10
+# Outside a terminal, nobody is there to page, edit or type a password.
+UNATTENDED = {"TERM": "dumb", "PAGER": "cat", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}
+# Python ignores the first two. Whatever started the server, such as nohup, may have ignored the others.
+_RESTORED = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
 
-_running: dict[int, _Command] = {}
+_running: dict[int, Command] = {}
 
 
 async def reap() -> None:
@@ -45,11 +50,27 @@ async def reap() -> None:
             pass
 
 
-class _Command:
+class Command:
     def __init__(self, mark: int) -> None:
         self.mark = mark
         self.status: int | None = None
         self.exited = Gate()
+
+    def start(
+        self, request: wire.Fields, actions: Sequence[tuple[object, ...]], without: Container[str] = ()
+    ) -> None:
+        environment = {name: value for name, value in os.environ.items() if name not in without}
+        environment.update(item.partition("=")[::2] for item in request.all("env"))
+        resource.setrlimit(_MARK, (self.mark, resource.getrlimit(_MARK)[1]))
+        _set_oom_score(b"1000")  # inherited, so that when memory runs out the guest is the last to go
+        try:
+            program, arguments = request.text("arg"), request.all("arg")
+            pid = os.posix_spawnp(
+                program, arguments, environment, file_actions=actions, setsid=True, setsigdef=_RESTORED
+            )
+        finally:
+            _set_oom_score(_OWN_OOM_SCORE)
+        _running[pid] = self
 
     def kill(self) -> None:
         """Repeats until a pass finds nobody new, since a process can fork while it is being found."""
@@ -73,13 +94,14 @@ def _processes() -> list[int]:
 
 async def run(stream: Stream, request: wire.Fields) -> bytes:
     """Ends when the command's own process does; what it left in the background lives on."""
-    command = _Command(stream.number)
+    command = Command(stream.number)
     os.chdir(os.path.join(WORKSPACE, request.text("cwd")))
     stdin, stdout = os.pipe(), os.pipe()
     stderr = stdout if "merge" in request else os.pipe()
     outputs = {stderr[0]: wire.STDERR, stdout[0]: wire.DATA}
     try:
-        _running[_spawn(request, command.mark, (stdin[0], stdout[1], stderr[1]))] = command
+        ends = enumerate((stdin[0], stdout[1], stderr[1]))
+        command.start(request, [(os.POSIX_SPAWN_DUP2, source, target) for target, source in ends])
     except OSError as error:
         for descriptor in {*stdin, *stdout, *stderr}:
             os.close(descriptor)
@@ -110,28 +132,10 @@ async def run(stream: Stream, request: wire.Fields) -> bytes:
             Task(_discard(pipe))
 
 
-async def _kill_when_told(stream: Stream, command: _Command) -> None:
+async def _kill_when_told(stream: Stream, command: Command) -> None:
     while "kill" not in await stream.note():
         pass
     command.kill()
-
-
-def _spawn(request: wire.Fields, mark: int, descriptors: tuple[int, int, int]) -> int:
-    environment = dict(os.environ)
-    environment.update(item.partition("=")[::2] for item in request.all("env"))
-    resource.setrlimit(_MARK, (mark, resource.getrlimit(_MARK)[1]))
-    _set_oom_score(b"1000")  # inherited, so that when memory runs out the guest is the last to go
-    try:
-        return os.posix_spawnp(
-            request.text("arg"),
-            request.all("arg"),
-            environment,
-            file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(descriptors)],
-            setsid=True,
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-        )
-    finally:
-        _set_oom_score(_OWN_OOM_SCORE)
 
 
 def _set_oom_score(score: bytes) -> None:

@@ -6,7 +6,7 @@ import os
 import resource
 import sys
 
-from . import commands, files, network, wire
+from . import commands, files, network, terminals, wire
 from .link import Link, Stream
 from .places import HOME, TOOLKIT, VENV, WORKSPACE
 from .tasks import Task, run_forever
@@ -21,11 +21,7 @@ ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "MPLBACKEND": "Agg",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-    # Nobody is there to page, edit or type a password.
-    "TERM": "dumb",
-    "PAGER": "cat",
-    "GIT_EDITOR": "true",
-    "GIT_TERMINAL_PROMPT": "0",
+    **commands.UNATTENDED,
 }
 
 
@@ -85,6 +81,7 @@ def main() -> None:
             "listen": listen,
             "connect": network.connect,
             "run": commands.run,
+            "terminal": terminals.terminal,
             "read": files.read,
             "write": files.write,
             "make": files.make,

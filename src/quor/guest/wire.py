@@ -22,6 +22,7 @@ MAX_PAYLOAD = 256 * 1024
 WINDOW = 2 * 1024 * 1024
 FRAME_COST = 64  # charged for each frame, so that tiny ones cannot pile up inside one window
 MAX_STREAMS = 256  # that one side may have open at a time
+TERMINAL_WINDOW = 32 * 1024  # a terminal's unread output, all of which is drawn before a Ctrl-C shows
 
 
 class ProtocolError(Exception):

@@ -88,7 +88,7 @@ class Place(NamedTuple):
     access: Access
 
 
-async def _place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
+async def find_place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
     if session_id := request.path_params.get("session_id"):
         session = await quor.sessions.get(session_id, caller)
         return Place(quor.places.workspace(session), quor.places.access(session))
@@ -96,5 +96,5 @@ async def _place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
     return Place(quor.places.directory(directory.id, caller.id), quor.places.directory_access(directory.id))
 
 
-OwnPlace = Annotated[Place, Depends(_place)]
+OwnPlace = Annotated[Place, Depends(find_place)]
 """For routes that are included both beneath a session and beneath a working directory."""
