@@ -13,6 +13,7 @@ import { extensionOf } from "./paths";
 import type { Output, Place } from "./place";
 import { Preview } from "./previews/Preview";
 import { artifactsQuery } from "./queries";
+import { TerminalTab } from "./TerminalTab";
 import { useWorkspace } from "./workspace";
 
 const TABS = [
@@ -20,6 +21,7 @@ const TABS = [
   { id: "files", name: "Files", Body: Files },
   { id: "preview", name: "Preview", Body: PreviewTab },
   { id: "activity", name: "Activity", Body: Activity },
+  { id: "terminal", name: "Terminal", Body: TerminalTab },
 ];
 const POLL_MS = 3000;
 
