@@ -30,6 +30,7 @@ def quor_home(tmp_path, monkeypatch):
     for name in filter(_OUTSIDE.match, list(os.environ)):
         monkeypatch.delenv(name)
     monkeypatch.setenv("QUOR_HOME", str(tmp_path / "quor-home"))
+    monkeypatch.setenv("QUOR_URL", "local")  # whatever server the developer is logged in to
     return tmp_path / "quor-home"
 
 

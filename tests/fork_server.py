@@ -15,6 +15,8 @@ MODULES = (
     "quor.cli.group",
     "quor.cli.run",
     "quor.cli.serve",
+    "quor.cli.sessions",
+    "httpcore2",
     # The rest would load at the first turn.
     "quor.models.chat",
     "quor.models.client",

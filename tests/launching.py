@@ -16,7 +16,10 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-_FORKED = ("serve", "run", "sessions", "skills", "admin")  # how `exec` starts is part of what is tested
+_FORKED = (  # how `exec` starts is part of what is tested
+    *("serve", "run", "apply", "sessions", "directories", "files", "shell", "approvals", "skills"),
+    *("login", "logout", "whoami", "completion", "admin"),
+)
 _FORKED_OPTIONS = {"stdin", "stdout", "stderr", "text", "cwd", "env"}
 _READ_AT_START = re.compile(r"PYTHON|LANG|LC_|LD_|TZ$|TMPDIR$")
 _ENVIRONMENT = dict(os.environ)  # before any test has changed it

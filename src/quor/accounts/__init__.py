@@ -3,7 +3,7 @@
 from quor.accounts.groups import Group, GroupName, Groups, groups_of
 from quor.accounts.throttle import Throttle, Throttled
 from quor.accounts.tokens import LOGIN_LIFE, Token, Tokens
-from quor.accounts.users import Email, Password, Role, User, Users, WrongPassword
+from quor.accounts.users import Email, MachineUser, Password, Role, User, Users, WrongPassword
 
 __all__ = [
     "LOGIN_LIFE",
@@ -11,6 +11,7 @@ __all__ = [
     "Group",
     "GroupName",
     "Groups",
+    "MachineUser",
     "Password",
     "Role",
     "Throttle",

@@ -34,6 +34,7 @@ def _as_password(password: SecretStr) -> SecretStr:
 Email = Annotated[str, Field(max_length=254), AfterValidator(_as_email)]
 Password = Annotated[SecretStr, AfterValidator(_as_password), Field(description="At least 8 characters.")]
 
+_RESERVED = "operator@localhost"  # stands in for the first admin, until there is one
 _HASHER = PasswordHasher()
 _HASHING = ThreadPoolExecutor(2, "password")  # each hash takes 64 MB, so a burst of logins must queue
 
@@ -50,6 +51,13 @@ class User(BaseModel):
     operator: bool
     """The first admin, who also sees the sessions that were started from the server's own terminal."""
     created_at: datetime
+
+
+class MachineUser(User):
+    """Whoever runs a command on the server's machine: the operator, who there sees every session.
+
+    Its id is empty while the deployment has no operator.
+    """
 
 
 class Users:
@@ -94,6 +102,21 @@ class Users:
         """Whose Skills and files a session has. For one from the server's terminal, the operator's."""
         query = users.select().where(users.c.id == owner_id if owner_id else users.c.operator)
         return next((User(**row) for row in await self._database.rows(query)), None)
+
+    async def at_the_machine(self) -> MachineUser:
+        if operator := await self.behind(None):
+            return MachineUser(**operator.model_dump())
+        return MachineUser(id="", email=_RESERVED, name="", role="admin", operator=True, created_at=now())
+
+    async def reserve_operator(self) -> User:
+        """An owner for what needs one before there is an admin. It has no password, and the first admin
+        takes the account over."""
+
+        def reserve(connection: Connection) -> User:
+            row = connection.execute(users.select().where(users.c.operator)).first()
+            return User(**row._mapping) if row else _insert(connection, _RESERVED, "", "admin", None)
+
+        return await self._database.write(reserve)
 
     async def with_email(self, email: str) -> User:
         for row in await self._database.rows(users.select().where(users.c.email == email)):
@@ -140,7 +163,12 @@ def _insert(connection: Connection, email: str, name: str, role: Role, digest: s
     operator = role == "admin" and not _any(connection, users.c.operator)
     name = name.strip() or email.partition("@")[0]
     user = User(id=new_id(), email=email, name=name, role=role, operator=operator, created_at=now())
-    connection.execute(users.insert().values(**user.model_dump(), password_hash=digest))
+    reserved = (users.c.email == _RESERVED) & users.c.operator & users.c.password_hash.is_(None)
+    if role == "admin" and (reserved_id := connection.scalar(select(users.c.id).where(reserved))):
+        user = user.model_copy(update={"id": reserved_id, "operator": True})
+        _update(connection, reserved_id, **user.model_dump(), password_hash=digest)
+    else:
+        connection.execute(users.insert().values(**user.model_dump(), password_hash=digest))
     return user
 
 

@@ -4,7 +4,10 @@ import importlib
 
 import click
 
-_COMMANDS = ("serve", "run", "sessions", "skills", "knowledge", "exec", "doctor", "admin")
+_COMMANDS = (
+    *("serve", "run", "apply", "sessions", "directories", "files", "shell", "approvals", "skills"),
+    *("knowledge", "exec", "login", "logout", "whoami", "completion", "doctor", "admin"),
+)
 
 
 class _Quor(click.Group):

@@ -1,4 +1,4 @@
-"""Asks the person at the terminal, for a turn that is running in this process."""
+"""Asks the person at the terminal what a turn wants to know."""
 
 import asyncio
 import sys
@@ -24,7 +24,7 @@ async def answer_question(view: Transcript | None) -> str:
         return _NO_ANSWER
     await view.question_shown()
     with view.paused():
-        return await _read_line("> ") or _NO_ANSWER
+        return await read_line("> ") or _NO_ANSWER
 
 
 async def answer_approvals(gateway: Gateway, session_id: str, view: Transcript) -> None:
@@ -34,7 +34,7 @@ async def answer_approvals(gateway: Gateway, session_id: str, view: Transcript) 
         for approval in (await gateway.approvals.pending(session_id))[:1]:
             with view.paused():
                 view.show_approval(approval)
-                asking = asyncio.create_task(_choose(approval))
+                asking = asyncio.create_task(choose(approval))
                 try:
                     if (await gateway.approvals.wait(approval, float("inf"), asking.done)).decision is None:
                         await gateway.decide(approval, *asking.result(), None)
@@ -44,18 +44,18 @@ async def answer_approvals(gateway: Gateway, session_id: str, view: Transcript) 
                     asking.cancel()
 
 
-async def _choose(approval: Approval) -> tuple[Decision, str]:
+async def choose(approval: Approval) -> tuple[Decision, str]:
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question does not answer it
     while True:
-        typed = await _read_line(f"Allow {', '.join(_CHOICES[each] for each in approval.choices)}? ")
+        typed = await read_line(f"Allow {', '.join(_CHOICES[each] for each in approval.choices)}? ")
         if typed is None:
             return "reject", ""
         for choice in approval.choices:
             if typed.lower() in (choice, choice[0]):
-                return choice, (await _read_line("Why not (optional)? ") or "") if choice == "reject" else ""
+                return choice, (await read_line("Why not (optional)? ") or "") if choice == "reject" else ""
 
 
-async def _read_line(prompt: str) -> str | None:
+async def read_line(prompt: str) -> str | None:
     """Without holding up the event loop or Ctrl-C. None at the end of input."""
     print(prompt, end="", flush=True)
     loop, typed = asyncio.get_running_loop(), asyncio.Event()

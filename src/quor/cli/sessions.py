@@ -1,50 +1,109 @@
-"""`quor sessions`: finding earlier work, and fetching its files."""
+"""`quor sessions`: making, finding and deleting sessions, and fetching their files."""
 
-import asyncio
+from datetime import datetime
 from pathlib import Path
 
 import click
 
-from quor.cli import report_skipped
-from quor.cli.transcript import plain
-from quor.runtime import open_runtime
-from quor.sandbox import OUTPUTS, copy_out
-from quor.settings import load_settings
+from quor.cli import conversation, turns
+from quor.cli.client.api import Api
+from quor.cli.client.commands import Reply, confirm, replying, yes_option
+from quor.cli.client.downloads import download
+from quor.cli.client.names import (
+    complete_directory,
+    find_directory,
+    find_session,
+    recent_sessions,
+    session_argument,
+    session_route,
+)
+from quor.sandbox import OUTPUTS
+
+_directory_option = click.option(
+    "--directory", metavar="NAME", shell_complete=complete_directory, help="In this working directory."
+)
 
 
-@click.group("sessions")
+@click.group(
+    "sessions",
+    commands=[
+        *(conversation.show, conversation.send, conversation.follow, conversation.interrupt),
+        *(turns.diff, turns.undo, turns.redo, turns.fork),
+    ],
+)
 def command() -> None:
-    """List sessions, and fetch their files."""
+    """Start, continue, review and undo sessions. The start of an id will do."""
 
 
 @command.command("list")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, metavar="N")
-def list_sessions(limit: int) -> None:
+@click.option("--search", metavar="WORDS", help="With these in the title or a message.")
+@_directory_option
+@replying
+async def list_sessions(api: Api, limit: int, search: str | None, directory: str | None) -> Reply:
     """The latest sessions, newest first."""
+    if search and directory:
+        raise click.UsageError("--search looks through all sessions, so it cannot go with --directory.")
+    found = await recent_sessions(api, limit, search=search, directory_id=await _id_of(api, directory))
+    times = (datetime.fromisoformat(each["updated_at"]).astimezone() for each in found)
+    lines = (
+        f"{each['id']}  {when:%Y-%m-%d %H:%M}  {each['status']:<7}  {each['title']}"
+        for each, when in zip(found, times, strict=True)
+    )
+    return Reply(found, lines)
 
-    async def show() -> None:
-        async with open_runtime(load_settings()) as runtime:
-            for session in await runtime.sessions.recent(limit):
-                when = session.updated_at.astimezone()
-                click.echo(
-                    f"{session.id}  {when:%Y-%m-%d %H:%M}  {session.status:<7}  {plain(session.title)}"
-                )
 
-    asyncio.run(show())
+@command.command("new")
+@_directory_option
+@click.option("--model", metavar="PROVIDER:NAME", help="Otherwise the directory's, or the default.")
+@click.option("--permissions", type=click.Choice(["ask", "auto", "unattended"]), help="As for `quor run`.")
+@click.option(
+    "--network",
+    type=click.Choice(["off", "packages", "guarded", "open"]),
+    help="No wider than the organization's mode.",
+)
+@replying
+async def new(
+    api: Api, directory: str | None, model: str | None, permissions: str | None, network: str | None
+) -> Reply:
+    """Make a session, and print its id."""
+    modes = {"permission_mode": permissions, "network_mode": network}
+    made = await api.post("/sessions", directory_id=await _id_of(api, directory), model=model, **modes)
+    return Reply(made, [made["id"]])
+
+
+@command.command("rename")
+@session_argument
+@click.argument("title")
+@replying
+async def rename(api: Api, session: str, title: str) -> Reply:
+    """Give a session another title."""
+    route = await session_route(api, session)
+    await api.call("PATCH", route, json={"title": title})
+    return Reply(await api.get(route), [])
+
+
+@command.command("delete")
+@session_argument
+@yes_option
+@replying
+async def delete(api: Api, session: str, yes: bool) -> Reply:
+    """Delete the conversation and, outside a working directory, its files."""
+    found = await find_session(api, session)
+    what = f"session {found['id']} ({found['title'] or 'untitled'})"
+    await confirm(f"delete {what}{'' if found['directory_id'] else ' and its files'}", yes)
+    await api.call("DELETE", f"/sessions/{found['id']}")
+    return Reply({"deleted": found["id"]}, [f"Deleted {what}."])
 
 
 @command.command("export")
-@click.argument("session_id", metavar="ID")
+@session_argument
 @click.option("--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="Where they go.")
-def export(session_id: str, out: Path) -> None:
+@replying
+async def export(api: Api, session: str, out: Path) -> Reply:
     """Copy the contents of a session's outputs/ to a folder."""
+    return await download(api, await session_route(api, session), OUTPUTS, out, contents=True)
 
-    async def copy() -> None:
-        async with open_runtime(load_settings()) as runtime:
-            session = await runtime.sessions.get(session_id)
-            exported = await copy_out(await runtime.places.workspace(session).sandbox(), OUTPUTS, out)
-        for path in exported.written:
-            click.echo(plain(str(path)))
-        report_skipped(exported.skipped)
 
-    asyncio.run(copy())
+async def _id_of(api: Api, directory: str | None) -> str | None:
+    return None if directory is None else (await find_directory(api, directory))["id"]

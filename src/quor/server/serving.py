@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import uvicorn
+from fastapi import FastAPI
 
 from quor.errors import QuorError
 from quor.runtime import Runtime, open_runtime
@@ -27,6 +28,19 @@ class _Server(uvicorn.Server):
         yield  # uvicorn would raise the signal again as it ends, before our turns have drained
 
 
+def server_for(app: FastAPI) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="wsproto",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+    )
+    return _Server(config)
+
+
 async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], None]) -> None:
     with _listen(host, port) as listener:
         async with open_runtime(settings, serving=True) as runtime:
@@ -35,16 +49,7 @@ async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], 
             origin = str(url).rstrip("/") if url else None
             names = [host, socket.gethostname(), (url and url.host) or "", *settings.allowed_hosts.split(",")]
             app = create_app(state, [name.strip().lower() for name in names if name.strip()], origin)
-            config = uvicorn.Config(
-                app,
-                lifespan="off",
-                ws="wsproto",
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                timeout_graceful_shutdown=3,
-            )
-            server = _Server(config)
+            server = server_for(app)
 
             def stop(number: int) -> None:
                 tell("Stopping. Running commands may finish; turns carry on at the next start.")

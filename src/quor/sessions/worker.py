@@ -63,6 +63,7 @@ class Worker:
         gateway.approvals.on_change = follow_approval
         self._turns: dict[str, Turn] = {}
         self._jobs: dict[str, asyncio.Task[None]] = {}
+        self._taken_on: dict[str, bool] = {}
         self._woken = asyncio.Event()
         self._draining = False
 
@@ -73,6 +74,11 @@ class Worker:
 
     def is_working_on(self, session_id: str) -> bool:
         return session_id in self._turns
+
+    def take_on(self, session_id: str, *, only_to_stop: bool = False) -> None:
+        """Runs this one session's turns even with no capacity, unless another process gets there first."""
+        self._taken_on[session_id] = only_to_stop
+        self._woken.set()
 
     @asynccontextmanager
     async def hold(self, session_id: str) -> AsyncIterator[Turn]:
@@ -146,13 +152,13 @@ class Worker:
         turns = dict(self._turns)  # a flag that was read for one turn must not stop the next
         for row in await self._database.rows(_UNFINISHED):
             urgent = row["stopping"] or row["status"] == DELETED
+            asked = row["id"] in self._taken_on and (urgent or not self._taken_on[row["id"]])
             if turn := turns.get(row["id"]):
                 if urgent:
                     turn.interrupt()
             elif (
-                capacity
+                (asked or (capacity and (urgent or len(self._jobs) < capacity)))
                 and not self._draining
-                and (urgent or len(self._jobs) < capacity)
                 and row["id"] not in self._jobs
                 and not self._leases.held_elsewhere(row["holder"])
             ):

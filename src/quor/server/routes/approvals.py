@@ -21,6 +21,12 @@ async def list_approvals(session: OwnSession, quor: Quor) -> list[Approval]:
     return await quor.gateway.approvals.of(session.id)
 
 
+@router.get("/approvals")
+async def list_waiting_approvals(caller: Caller, quor: Quor) -> list[Approval]:
+    """In all of the caller's sessions, the oldest first."""
+    return await quor.sessions.approvals_for(caller)
+
+
 @router.post("/approvals/{approval_id}")
 async def answer_approval(approval_id: str, answer: Answer, caller: Caller, quor: Quor) -> Approval:
     try:
@@ -28,6 +34,6 @@ async def answer_approval(approval_id: str, answer: Answer, caller: Caller, quor
         await quor.sessions.get(approval.session_id, caller)
     except NotFound:
         raise NotFound("There is no such approval.") from None
-    decided = await quor.gateway.decide(approval, answer.decision, answer.reason, caller.id)
+    decided = await quor.gateway.decide(approval, answer.decision, answer.reason, caller.id or None)
     quor.worker.notice(approval.session_id)
     return decided

@@ -84,8 +84,9 @@ async def list_directories(quor: Quor, caller: Caller) -> list[DirectoryInfo]:
 @router.post("", dependencies=WHILE_RUNNING)
 async def create_directory(new: NewDirectory, quor: Quor, caller: Caller) -> DirectoryInfo:
     await _check(quor, caller, new, DirectorySettings())
-    directory = await quor.places.directories.create(caller.id, new.name, new)
-    await quor.places.directory(directory.id, caller.id).recover()
+    owner_id = caller.id or (await quor.users.reserve_operator()).id
+    directory = await quor.places.directories.create(owner_id, new.name, new)
+    await quor.places.directory(directory.id, owner_id).recover()
     return (await _describe(quor, [directory]))[0]
 
 

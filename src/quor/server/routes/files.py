@@ -1,6 +1,7 @@
 """A session's or a working directory's files. Here they are downloads or data, never active content."""
 
 import base64
+import errno
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from pathlib import PurePosixPath
@@ -12,10 +13,11 @@ from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
 
 from quor.deliverables import Sheet, can_render, export_docx, is_workbook, read_sheet, render_page
-from quor.errors import Conflict, NotFound, QuorError
+from quor.errors import Conflict, NotFound, QuorError, TooLarge
 from quor.events.types import Text
-from quor.sandbox import Entry, Sandbox
+from quor.sandbox import Entry, FileError, Sandbox
 from quor.sandbox.files import Kind
+from quor.sandbox.transfer import MAX_EXPORTED_FILES
 from quor.server import uploads
 from quor.server.state import OwnPlace
 from quor.workspaces import archive, clean_path
@@ -51,6 +53,19 @@ class Listing(BaseModel):
     total: int
 
 
+class TreeEntry(BaseModel):
+    path: str = Field(description="From the workspace's root.")
+    kind: Kind
+    size: int
+    mode: int
+
+
+class FileTree(BaseModel):
+    entries: list[TreeEntry]
+    misnamed: list[Text] = Field(description="Left out, since a name that is not UTF-8 cannot be asked for.")
+    disk: int = Field(description="The most bytes that the files can honestly hold.")
+
+
 class TextPreview(BaseModel):
     text: str | None = Field(description="Null if the file is not text.")
     cut: bool
@@ -70,6 +85,26 @@ async def list_folder(
     entries = await sandbox.files.list(inside(path))
     entries.sort(key=lambda entry: (entry.kind != "folder", entry.path.casefold()))
     return _listing(path, entries, offset, limit)
+
+
+@router.get("/tree")
+async def list_tree(sandbox: OwnSandbox, path: str = "") -> FileTree:
+    """A file, or a folder and all that is beneath it, for copying one by one."""
+    path = path.rstrip("/")
+    try:
+        found = [Entry(path, "folder", 0, 0o755, 0)] if path else []
+        beneath = await sandbox.files.list(inside(path), recursive=True)
+        found += [each._replace(path=f"{path}/{each.path}".removeprefix("/")) for each in beneath]
+    except FileError as error:
+        if error.errno != errno.ENOTDIR:
+            raise
+        folder, _, name = path.rpartition("/")
+        found = [e._replace(path=path) for e in await sandbox.files.list(inside(folder)) if e.path == name]
+    if len(found) > MAX_EXPORTED_FILES:
+        raise TooLarge(f"The folder holds more than {MAX_EXPORTED_FILES:,} files. Pack them in an archive.")
+    misnamed = {each.path for each in found if each.path.encode(errors="replace").decode() != each.path}
+    entries = [TreeEntry(**each._asdict()) for each in found if each.path not in misnamed]
+    return FileTree(entries=entries, misnamed=sorted(misnamed), disk=sandbox.limits.disk)
 
 
 @router.get("/files/{path:path}", response_class=Download, status_code=200)
