@@ -1,4 +1,5 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { FileDiff, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useWorkspace } from "@/output/workspace";
@@ -22,7 +23,9 @@ export function ChangesSheet({ title, about, onClose, children, ...scope }: Prop
       <div className="flex h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
         <FileDiff className="text-faint" />
         <p className="max-w-[70%] shrink-0 truncate font-medium">{title}</p>
-        <p className="min-w-0 flex-1 truncate text-faint">{about.slice(0, 200)}</p>
+        <p className={clsx("min-w-0 flex-1 truncate text-faint", children && "max-sm:invisible")}>
+          {about.slice(0, 200)}
+        </p>
         <div className="flex shrink-0 gap-0.5">{children}</div>
         <IconButton label="Close" onClick={onClose}>
           <X />

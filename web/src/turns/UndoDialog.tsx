@@ -15,7 +15,7 @@ import { offerBack } from "./offering";
 import { planQuery } from "./queries";
 import { Request } from "./Request";
 
-const FATES = { added: "Comes back", changed: "Goes back", removed: "Is removed" };
+const FATES = { added: "Restore", changed: "Revert", removed: "Remove" };
 
 type Props = { session: string; request: UserRow; onClose: () => void };
 
@@ -67,24 +67,29 @@ export function UndoDialog({ session, request, onClose }: Props) {
                 <Listed title="Edited again since" items={conflicts} />
                 <LaterEdits
                   chosen={ruling}
-                  onChoose={setRuling}
+                  onChoose={(chosen) => {
+                    setRuling(chosen);
+                    if (!undo.isPending) undo.reset();
+                  }}
                   overwriting="They go back with the rest. Redo brings the edits back."
                 />
               </div>
             )}
-            <Problem error={undo.error} />
             <p className="text-xs text-faint">You can redo until you send another message.</p>
-            <Actions>
-              <Button onClick={onClose}>Cancel</Button>
-              <Button
-                look={ruling === "overwrite" ? "danger" : "primary"}
-                busy={undo.isPending}
-                disabled={conflicts.length > 0 && !ruling}
-                onClick={() => undo.mutate()}
-              >
-                Undo {counted(turns, "turn")}
-              </Button>
-            </Actions>
+            <div className="sticky -bottom-px -mx-5 -mt-2 -mb-5 flex flex-col gap-2 bg-raised px-5 pt-2 pb-5">
+              <Problem error={undo.error} />
+              <Actions>
+                <Button onClick={onClose}>Cancel</Button>
+                <Button
+                  look={ruling === "overwrite" ? "danger" : "primary"}
+                  busy={undo.isPending}
+                  disabled={conflicts.length > 0 && !ruling}
+                  onClick={() => undo.mutate()}
+                >
+                  Undo {counted(turns, "turn")}
+                </Button>
+              </Actions>
+            </div>
           </div>
         )}
       </Loaded>
@@ -104,12 +109,12 @@ function Files({
   return (
     <div>
       <p className="mb-1.5 font-medium">{counted(file_count, "file")}</p>
-      <ul aria-label="Files" tabIndex={0} className="max-h-40 overflow-y-auto rounded-lg border py-1">
+      <ul aria-label="Files" tabIndex={0} className="max-h-48 overflow-y-auto rounded-lg border py-1">
         {files.map((file) => (
           <li key={file.path} className="flex h-7 items-center gap-2 px-3">
             <FileName file={file} />
             {conflicts.includes(file.path) && ruling !== "overwrite" ? (
-              <span className="text-xs text-warn">{ruling ? "Is kept" : "Edited since"}</span>
+              <span className="text-xs text-warn">{ruling ? "Keep" : "Edited since"}</span>
             ) : (
               <span className="text-xs text-faint">{FATES[file.change]}</span>
             )}
