@@ -12,6 +12,7 @@ import socket
 import sys
 
 MODULES = (
+    "quor.cli.apply",
     "quor.cli.group",
     "quor.cli.run",
     "quor.cli.serve",

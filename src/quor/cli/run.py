@@ -135,13 +135,14 @@ async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
         raise QuorError(f"This session keeps its model, {session.model}. Leave out --model or --session.")
     await runtime.catalogue.open(spec, view.status)
     if session is None:
+        folder = str(job.inputs.repository.resolve()) if job.inputs.repository else ""
         return await runtime.sessions.create(
             spec.id,
             user if directory else None,
             job.permissions or "auto",
             job.network,
             directory_id=directory.id if directory else None,
-            repository=str(job.inputs.repository.resolve()) if job.inputs.repository else None,
+            repository=folder.encode(errors="replace").decode() or None,
         )
     if job.permissions or job.network:
         modes = (job.permissions or session.permission_mode, job.network or session.network_mode)

@@ -30,7 +30,7 @@ git show-ref --quiet --verify "refs/remotes/origin/$base" || {{ echo "it has no 
 git switch --quiet --no-track --create {branch} "refs/remotes/origin/$base"
 mkdir -p .git/info
 for own in {own}; do [ -n "$(git ls-files "$own")" ] || echo "/$own/" >>.git/info/exclude; done
-git log -1 --format='At %h %s'
+echo "On the new branch $(git branch --show-current), from $(git log -1 --format='%h %s')"
 """
 
 

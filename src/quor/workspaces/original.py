@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import io
 import itertools
 import os
 import shutil
@@ -9,7 +10,7 @@ import stat
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from quor.errors import QuorError
 from quor.sandbox.transfer import beneath
@@ -34,14 +35,14 @@ class Original(NamedTuple):
         if not stat.S_ISREG(mode):
             return Item(path, "folder" if stat.S_ISDIR(mode) else "other", 0, 0, 0, "")
         with self.open(path) as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
             return Item(path, "file", mode & 0o777, file.tell(), 0, digest)
 
     def link_on_the_way(self, path: str) -> str | None:
         above = itertools.accumulate(path.split("/")[:-1], os.path.join)
         return next((each for each in above if (self.root / each).is_symlink()), None)
 
-    def open(self, path: str) -> BinaryIO:
+    def open(self, path: str) -> io.BufferedReader:
         *folders, name = path.split("/")
         with beneath(self.root, folders, create=False) as folder:
             return open(os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder), "rb")

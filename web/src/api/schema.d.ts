@@ -1200,6 +1200,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/repositories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Repositories
+         * @description The hundred that were last pushed to. It needs the GitHub App to be connected.
+         */
+        get: operations["list_repositories"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/repositories/branches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Branches
+         * @description The first hundred.
+         */
+        get: operations["list_branches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/library": {
         parameters: {
             query?: never;
@@ -1508,6 +1548,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Waiting Approvals
+         * @description In all of the caller's sessions, the oldest first.
+         */
+        get: operations["list_waiting_approvals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/approvals/{approval_id}": {
         parameters: {
             query?: never;
@@ -1577,6 +1637,26 @@ export interface paths {
         put?: never;
         /** Make Folder */
         post: operations["make_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/tree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tree
+         * @description A file, or a folder and all that is beneath it, for copying one by one.
+         */
+        get: operations["list_tree"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1783,6 +1863,26 @@ export interface paths {
         put?: never;
         /** Make Folder */
         post: operations["directory_make_folder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/directories/{directory_id}/tree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tree
+         * @description A file, or a folder and all that is beneath it, for copying one by one.
+         */
+        get: operations["directory_list_tree"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2595,7 +2695,8 @@ export interface components {
             detail: string;
             /**
              * Scope
-             * @description What "for this session" would allow: `host NAME:PORT`, `tool NAME` or `action APP: NAME`.
+             * @description What "for this session" would allow: `host NAME:PORT`, `tool NAME` or `action APP: NAME`. One that was
+             *     given beforehand has `branch OWNER/NAME BRANCH`.
              */
             scope: string;
             /**
@@ -2857,6 +2958,11 @@ export interface components {
              * @description The 100 largest.
              */
             processes: components["schemas"]["ListedProcess"][];
+        };
+        /** Branch */
+        Branch: {
+            /** Name */
+            name: string;
         };
         /** BudgetNotice */
         BudgetNotice: {
@@ -3237,6 +3343,21 @@ export interface components {
              */
             modified: number;
         };
+        /** FileTree */
+        FileTree: {
+            /** Entries */
+            entries: components["schemas"]["TreeEntry"][];
+            /**
+             * Misnamed
+             * @description Left out, since a name that is not UTF-8 cannot be asked for.
+             */
+            misnamed: string[];
+            /**
+             * Disk
+             * @description The most bytes that the files can honestly hold.
+             */
+            disk: number;
+        };
         /** Finding */
         Finding: {
             /** Place */
@@ -3259,6 +3380,32 @@ export interface components {
             before?: boolean;
             /** Model */
             model?: string | null;
+        };
+        /** FromRepository */
+        FromRepository: {
+            /**
+             * Name
+             * @description OWNER/NAME on GitHub, or its address.
+             */
+            name: string;
+            /**
+             * Base
+             * @description A branch; otherwise the default one.
+             * @default
+             */
+            base?: string;
+            /**
+             * Topic
+             * @description Words to name the new branch after.
+             * @default
+             */
+            topic?: string;
+            /**
+             * Grant
+             * @description Allow pushes to it, and a draft pull request from it.
+             * @default false
+             */
+            grant?: boolean;
         };
         /** Gauge */
         Gauge: {
@@ -3994,6 +4141,8 @@ export interface components {
              * @description Share its files, and take its settings.
              */
             directory_id?: string | null;
+            /** @description Cloned before the first turn. */
+            repository?: components["schemas"]["FromRepository"] | null;
         };
         /** NewToken */
         NewToken: {
@@ -4440,12 +4589,19 @@ export interface components {
             on_conflict?: ("refuse" | "keep" | "overwrite") | null;
         };
         /** Repository */
-        Repository: {
+        "Repository-Input": {
             /**
              * Url
              * @description Of a git repository, or of a folder in it.
              */
             url: string;
+        };
+        /** Repository */
+        "Repository-Output": {
+            /** Full Name */
+            full_name: string;
+            /** Default Branch */
+            default_branch: string;
         };
         /** Resources */
         Resources: {
@@ -4510,10 +4666,13 @@ export interface components {
             forked_from: string | null;
             /**
              * Repository
-             * @description Where its files came from: a git address, or a folder on the server's machine.
+             * @description Where its files came from: a git address with any `#BASE`, or a folder on the server's machine.
              */
             repository: string | null;
-            /** Branch */
+            /**
+             * Branch
+             * @description The new branch that it works on.
+             */
             branch: string | null;
             /**
              * Title
@@ -4594,10 +4753,13 @@ export interface components {
             forked_from: string | null;
             /**
              * Repository
-             * @description Where its files came from: a git address, or a folder on the server's machine.
+             * @description Where its files came from: a git address with any `#BASE`, or a folder on the server's machine.
              */
             repository: string | null;
-            /** Branch */
+            /**
+             * Branch
+             * @description The new branch that it works on.
+             */
             branch: string | null;
             /**
              * Title
@@ -5248,6 +5410,23 @@ export interface components {
              * @description An App that the call needed, and that the user has to connect first.
              */
             connect: string | null;
+        };
+        /** TreeEntry */
+        TreeEntry: {
+            /**
+             * Path
+             * @description From the workspace's root.
+             */
+            path: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "file" | "folder" | "link" | "other";
+            /** Size */
+            size: number;
+            /** Mode */
+            mode: number;
         };
         /** TurnAtWork */
         TurnAtWork: {
@@ -7614,7 +7793,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Repository"];
+                "application/json": components["schemas"]["Repository-Input"];
             };
         };
         responses: {
@@ -8168,6 +8347,66 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_repositories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Repository-Output"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_branches: {
+        parameters: {
+            query: {
+                repository: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branch"][];
                 };
             };
             /** @description What is wrong */
@@ -8843,6 +9082,35 @@ export interface operations {
             };
         };
     };
+    list_waiting_approvals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Approval"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     answer_approval: {
         parameters: {
             query?: never;
@@ -9004,6 +9272,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tree: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileTree"];
+                };
             };
             /** @description What is wrong */
             "4XX": {
@@ -9437,6 +9738,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    directory_list_tree: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                directory_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileTree"];
+                };
             };
             /** @description What is wrong */
             "4XX": {

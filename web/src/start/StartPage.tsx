@@ -12,6 +12,7 @@ import { isWider, useWidestNetwork } from "@/modes/modes";
 import { PageHeader } from "@/shell/Page";
 import { Notice, Problem } from "@/ui/States";
 import { begin } from "./begin";
+import { type Repository, RepositoryPicker } from "./RepositoryPicker";
 import { EXAMPLES, PARTS } from "./suggestions";
 
 export function StartPage() {
@@ -27,9 +28,13 @@ export function StartPage() {
   const network =
     modes.network_mode && widest && isWider(widest, modes.network_mode) ? modes.network_mode : widest;
   const online = !network || isWider(network, "packages");
+  const [source, setSource] = useState<Repository>();
   const start = useMutation({
     mutationKey: ["begin"],
-    mutationFn: (text: string) => begin(text, { model: chosen?.id, directory_id, ...modes }),
+    mutationFn: (text: string) => {
+      const repository = source && !directory_id ? { ...source, topic: text } : undefined;
+      return begin(text, { model: chosen?.id, directory_id, repository, ...modes });
+    },
   });
   const busy = useIsMutating({ mutationKey: ["begin"] }) > 0; // also after leaving the page and coming back
   return (
@@ -57,6 +62,7 @@ export function StartPage() {
           )}
           <div className="-mb-1.5 flex flex-wrap items-center gap-1 empty:hidden">
             <DirectoryPicker />
+            {!directory_id && <RepositoryPicker chosen={source} onChoose={setSource} />}
           </div>
           <Composer
             target={NEW_SESSION}
