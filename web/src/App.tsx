@@ -20,6 +20,7 @@ const CallbackPage = lazy(() => import("./apps/CallbackPage"));
 const KnowledgePage = lazy(() => import("./knowledge/KnowledgePage"));
 const SourcePage = lazy(() => import("./knowledge/SourcePage"));
 const DocumentPage = lazy(() => import("./knowledge/DocumentPage"));
+const MySandboxPage = lazy(() => import("./mysandbox/MySandboxPage"));
 const SettingsPage = lazy(() => import("./settings/SettingsPage"));
 
 export function App() {
@@ -34,6 +35,7 @@ export function App() {
               <Route path="/shared" component={SharesPage} />
               <Route path="/skills" component={SkillsPage} />
               <Route path="/skills/:id">{({ id }) => <SkillPage id={id} />}</Route>
+              <Route path="/my-sandbox" component={MySandboxPage} />
               <Route path="/library" component={LibraryPage} />
               <Route path="/knowledge" component={KnowledgePage} />
               <Route path="/knowledge/sources/:id">{({ id }) => <SourcePage key={id} id={id} />}</Route>

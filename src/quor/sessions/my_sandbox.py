@@ -55,7 +55,7 @@ class MySandboxes:
         self._worker = worker
         self._switching: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._measuring: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._disks: dict[str, tuple[float, Disk]] = {}
+        self._disks: dict[str, tuple[float, set[str], Disk]] = {}
 
     async def start(self, owner_id: str | None) -> None:
         """Lets sandboxes start again, each when it is needed. None stands for the server's own terminal."""
@@ -89,7 +89,9 @@ class MySandboxes:
     async def awake(self, user: User) -> list[Awake]:
         theirs = self._workspaces.awake_by_user().get(user.id, {})
         running = {workspace.id: sandbox for workspace, sandbox in theirs.items()}
-        own = select(sessions).where(sessions.c.workspace_id.in_(running), sessions.c.directory_id.is_(None))
+        own = select(sessions).where(
+            sessions.c.workspace_id.in_(list(running)), sessions.c.directory_id.is_(None)
+        )
         found = [
             Awake(each.id, "directory", each.id, each.name, running[each.id])
             for each in await self._places.directories.of(user.id)
@@ -113,13 +115,14 @@ class MySandboxes:
     async def disk(self, user: User) -> Disk:
         """Of sleeping workspaces too. Walking them is slow, so the figure is kept for a while."""
         async with self._measuring[user.id]:
-            if user.id not in self._disks or time.monotonic() - self._disks[user.id][0] > _DISK_SECONDS:
-                rows = await self._database.rows(select(sessions.c.workspace_id).where(_of(user)))
-                ids = {row["workspace_id"] for row in rows}
-                ids |= {each.id for each in await self._places.directories.of(user.id)}
+            rows = await self._database.rows(select(sessions.c.workspace_id).where(_of(user)))
+            ids = {row["workspace_id"] for row in rows}
+            ids |= {each.id for each in await self._places.directories.of(user.id)}
+            at, measured, disk = self._disks.get(user.id, (0, None, Disk(0, 0)))
+            if measured != ids or time.monotonic() - at > _DISK_SECONDS:
                 disk = Disk(*await self._workspaces.measure(ids))
-                self._disks[user.id] = time.monotonic(), disk
-            return self._disks[user.id][1]
+                self._disks[user.id] = time.monotonic(), ids, disk
+            return disk
 
     async def _halt(self, user: User) -> None:
         """Turns go first, so that each ends in a checkpoint. Messages in line get the same end."""

@@ -69,13 +69,13 @@ class Budgets:
             await asyncio.sleep(_SECONDS)
             try:
                 await self._look()
-            except (QuorError, OSError) as error:
-                logger.warning("Budgets could not be checked: %s", error)
+            except Exception as error:  # or no budget would hold until a restart
+                logger.error("Budgets were not checked: %s", error, exc_info=not isinstance(error, QuorError))
 
     async def _look(self) -> None:
         awake = self._workspaces.awake_by_user()
         self.samples = {each: self._sample(each) for theirs in awake.values() for each in theirs.values()}
-        for standing in await self._standings.of_each(awake) if awake else ():
+        for standing in await self._standings.of_each(list(awake)) if awake else ():
             theirs, allowance = awake[standing.user_id], self._standings.allowance(standing)
             self._share_cores(list(theirs.values()), allowance.cores)
             with suppress(SandboxError):  # one has just stopped, so the sum is out of date

@@ -75,7 +75,7 @@ class Workspace:
 
     @property
     def used(self) -> bool:
-        return self._users > 0
+        return self._users > 0 or any(not each.idle_for for each in self.terminals)
 
     @property
     def availability(self) -> Availability:

@@ -15,7 +15,7 @@ export const resourcesQuery = {
 export const diskQuery = {
   queryKey: ["my-sandbox", "disk"],
   queryFn: () => answer(api.GET("/api/my-sandbox/disk")),
-  refetchInterval: 60_000,
+  refetchInterval: 10_000,
 };
 
 export const activityQuery = {

@@ -1,10 +1,11 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Ellipsis, KeyRound, Shield, UserRound } from "lucide-react";
+import { Box, Ellipsis, KeyRound, Shield, UserRound } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas, User } from "@/api/types";
+import { MemberSandbox, memberSandboxesQuery } from "@/mysandbox/MemberSandbox";
 import { Button, IconButton } from "@/ui/Button";
 import { Actions, Dialog } from "@/ui/Dialog";
 import { Field, Form, NewPasswordField, SelectField } from "@/ui/Form";
@@ -34,6 +35,8 @@ export function Members() {
 
 function MemberRow({ user }: { user: User }) {
   const [resetting, setResetting] = useState(false);
+  const [limiting, setLimiting] = useState(false);
+  const sandbox = useQuery(memberSandboxesQuery).data?.find((each) => each.user_id === user.id);
   const admin = user.role === "admin";
   const switchRole = useMutation({
     mutationFn: () => changeUser(user, { role: admin ? "member" : "admin" }),
@@ -41,6 +44,7 @@ function MemberRow({ user }: { user: User }) {
   });
   return (
     <ListRow icon={UserRound} title={user.name || user.email} detail={user.name && user.email}>
+      {sandbox && sandbox.binding !== "bound" && <Badge>Sandbox {sandbox.binding}</Badge>}
       <Badge>{admin ? "Admin" : "Member"}</Badge>
       <Menu
         align="end"
@@ -56,7 +60,13 @@ function MemberRow({ user }: { user: User }) {
         <MenuItem onSelect={() => setResetting(true)}>
           <KeyRound /> Set a new password
         </MenuItem>
+        <MenuItem disabled={!sandbox} onSelect={() => setLimiting(true)}>
+          <Box /> Sandbox and budget
+        </MenuItem>
       </Menu>
+      {limiting && sandbox && (
+        <MemberSandbox user={user} sandbox={sandbox} onClose={() => setLimiting(false)} />
+      )}
       {resetting && <NewPassword user={user} onClose={() => setResetting(false)} />}
     </ListRow>
   );

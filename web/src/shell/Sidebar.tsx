@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ChevronsUpDown, LogOut, PanelLeft, Search, Settings, SquarePen } from "lucide-react";
+import { Box, ChevronsUpDown, LogOut, PanelLeft, Search, Settings, SquarePen } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { logOut, useUser } from "@/entry/account";
@@ -87,6 +87,11 @@ function AccountMenu() {
       }
     >
       <MenuLabel>{user.email}</MenuLabel>
+      <MenuItem asChild onSelect={closeDrawer}>
+        <Link href="/my-sandbox">
+          <Box /> My Sandbox
+        </Link>
+      </MenuItem>
       <MenuItem asChild onSelect={closeDrawer}>
         <Link href="/settings">
           <Settings /> Settings
