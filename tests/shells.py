@@ -27,8 +27,8 @@ class Shell:
 
     def until(self, pattern):
         """What is shown from now until the pattern is. The time is a guard against hanging."""
-        shown = b""
-        while not re.search(pattern.encode(), shown):
+        shown, data = bytearray(), b""
+        while not re.search(pattern.encode(), shown[-len(data) - 1000 :]):
             try:
                 shown += (data := self.socket.recv(60))
             except TimeoutError:

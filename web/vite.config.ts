@@ -8,6 +8,7 @@ export default defineConfig({
   build: {
     outDir: "../src/quor/server/static",
     emptyOutDir: true,
+    target: "es2022", // lowered any further, xterm.js throws when vim asks it about a mode
     assetsInlineLimit: 0, // the CSP refuses fonts in data: URLs
     chunkSizeWarningLimit: 900,
     reportCompressedSize: false,

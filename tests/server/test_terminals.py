@@ -30,7 +30,7 @@ def test_a_terminal_from_its_start_to_its_end(server, api, session):
         with dial(api, path) as second:  # a stalled viewer does not hold up another
             Shell(second).until(r"(y\r\n){9}")
             Shell(second).type("\x03").until(r"\$ ")
-            Shell(second).type("seq 150000; echo $((6 * 7))nd\r").until("42nd")
+            Shell(second).type("printf '%0999d\\n' {1..700}; echo $((6 * 7))nd\r").until("42nd")
         shell.tell(type="ack", bytes=size)
         assert shell.until("42nd").index(b"\x1bc") < WINDOW  # it starts afresh from the scrollback
 
@@ -49,7 +49,7 @@ def test_a_terminal_from_its_start_to_its_end(server, api, session):
         with pytest.raises(InvalidStatus, match=str(status)), dial(api, where, headers):
             pass
     with dial(api, path, cookie) as socket:
-        assert b"\n149999\r\n" in Shell(socket).type("echo $kept-still\r").until("yes-still")
+        assert b"0699\r\n" in Shell(socket).type("echo $kept-still\r").until("yes-still")
         api.ok("DELETE", f"/tokens/{token['id']}")
         with pytest.raises(ConnectionClosed, match="The login has ended"):
             Shell(socket).until("never")

@@ -19,7 +19,8 @@ export function DirectoryNotice({ tab }: { tab: Tab }) {
   });
   useEffect(() => {
     if (hasStatus(error, 404)) removeTab(tab);
-    else if (data && data.name !== tab.place.name) updateTab(tab, { place: { ...tab.place, name: data.name } });
+    else if (data && data.name !== tab.place.name)
+      updateTab(tab, { place: { ...tab.place, name: data.name } });
   }, [data, error, tab]);
 
   if (!data || data.model_status === "available") return null;

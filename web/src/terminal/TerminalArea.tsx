@@ -36,8 +36,14 @@ function useFullScreen() {
   return [full, setFull] as const;
 }
 
+type Props = {
+  place: TerminalPlace | null;
+  /** The user has switched to a tab of this place. */
+  onSwitch?: (place: TerminalPlace) => void;
+};
+
 /** Fills a column of flex. A new `place` opens a terminal there, or switches to its tab. */
-export function TerminalArea({ place }: { place: TerminalPlace | null }) {
+export function TerminalArea({ place, onSwitch }: Props) {
   const { tabs, active } = useArea(place);
   const current = tabs.find((tab) => tab.key === active);
   const sandbox = useQuery(mySandboxQuery);
@@ -55,19 +61,19 @@ export function TerminalArea({ place }: { place: TerminalPlace | null }) {
     },
   });
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only another place, not another object
   useEffect(() => {
     if (place) showPlace(place);
   }, [place?.id]);
   const open = () => place && select(addTab(current?.place ?? place));
 
+  function switchTo(key: string) {
+    const tab = tabs.find((each) => each.key === key) as Tab;
+    select(tab);
+    onSwitch?.(tab.place);
+  }
+
   return (
-    <Tabs.Root
-      asChild
-      value={active ?? ""}
-      activationMode="manual"
-      onValueChange={(key) => select(tabs.find((tab) => tab.key === key) as Tab)}
-    >
+    <Tabs.Root asChild value={active ?? ""} activationMode="manual" onValueChange={switchTo}>
       <section
         aria-label="Terminals"
         onKeyDown={(event) => event.key === "Escape" && event.preventDefault()} // or it would stop a turn

@@ -80,7 +80,8 @@ export class Connection {
       const told = ending ?? reason;
       this.report({ state: "down", message: told || DROPPED });
       const gone = !ending && (await this.isGone().catch(noticeLogout));
-      if (gone && !told && !this.early && this.socket === socket) this.report({ state: "down", message: GONE });
+      if (gone && !told && !this.early && this.socket === socket)
+        this.report({ state: "down", message: GONE });
     };
   }
 

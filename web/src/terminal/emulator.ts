@@ -5,7 +5,14 @@ import { useTheme } from "@/shell/theme";
 
 const FONT = '"JetBrains Mono Variable", ui-monospace, monospace';
 const FONT_SIZE = 13;
-const HUES = { Red: "bad", Green: "good", Yellow: "warn", Blue: "accent", Magenta: "keyword", Cyan: "literal" };
+const HUES = {
+  Red: "bad",
+  Green: "good",
+  Yellow: "warn",
+  Blue: "accent",
+  Magenta: "keyword",
+  Cyan: "literal",
+};
 
 /** Cells are measured once, so the font has to be there first. */
 export const fontLoaded = document.fonts.load(`${FONT_SIZE}px ${FONT}`).catch(() => {});
