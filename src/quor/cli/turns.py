@@ -48,7 +48,7 @@ def _describe(change: dict[str, Any]) -> Iterator[str]:
     if None in (change["before"], change["after"]):
         yield "(not text, or too large to show)"
         return
-    sides = change["before"], change["after"]
+    sides: list[str] = [change["before"], change["after"]]
     before, after = (text.removesuffix("\n").split("\n") if text else [] for text in sides)
     labels = "/dev/null" if how == "added" else f"a/{path}", "/dev/null" if how == "removed" else f"b/{path}"
     yield from difflib.unified_diff(before, after, *labels, lineterm="")

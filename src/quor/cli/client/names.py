@@ -90,7 +90,7 @@ def _completing(*routes: str) -> Callable[[click.Context, click.Parameter, str],
         except (QuorError, TimeoutError):
             return []
         # A folder's name, unlike the directory's own, holds nothing that a shell would have to quote.
-        words = {each.get("folder", each["id"]): each.get("name", each.get("title")) for each in found}
+        words = {each.get("folder") or each["id"]: each.get("name", each.get("title")) for each in found}
         return [
             CompletionItem(word, help=one_line(about))
             for word, about in words.items()
