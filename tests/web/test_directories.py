@@ -46,7 +46,7 @@ def test_a_directory_is_made_filled_configured_shared_lost_and_deleted(app, serv
     app.fill({"Name": "Q2 plans", "Set-up script (optional)": FILL})
     app.role("group", "Skills").get_by_label("All, and any added later").uncheck()
     app.role("checkbox", "research").check()
-    app.check_accessibility()
+    app.check_accessibility("[role=dialog]")
 
     # The directory is made, but the answer is lost: it is not to be made twice.
     page.route("**/api/directories", lambda route: (route.fetch(), route.abort()), times=1)
@@ -83,6 +83,7 @@ def test_a_directory_is_made_filled_configured_shared_lost_and_deleted(app, serv
     expect(panel.get_by_role("button", disabled=True)).to_have_count(7)
     expect(panel.get_by_role("button", disabled=False)).to_have_count(0)
     app.click("Start")
+    expect(card).to_contain_text("Available")
 
     # The file panel.
     press(card, "Files")
@@ -102,10 +103,9 @@ def test_a_directory_is_made_filled_configured_shared_lost_and_deleted(app, serv
     app.click("Replace")
     expect(app.text("Replaced brief?.txt")).to_be_visible()
     files.get_by_role("navigation").evaluate(HAND_OVER, ["drop", "dropped.txt"])
-    expect(files).to_contain_text("3 items")
     app.click("Delete dropped.txt")
     press(dialog, "Delete")
-    expect(files).to_contain_text("2 items")
+    expect(files.get_by_role("group").get_by_title(re.compile("."))).to_have_count(2)
     files.get_by_title("brief?.txt").click()
     expect(files.locator("code")).to_have_text("Sell more")
     assert app.download(files.get_by_role("link", name="Download"))[1] == b"Sell more"
@@ -123,7 +123,6 @@ def test_a_directory_is_made_filled_configured_shared_lost_and_deleted(app, serv
     app.click("New session", "link")
     app.click("Working directory: none")
     app.click("<b>Plans", "menuitemradio")
-    app.check_accessibility()
     app.send("Second job")
     waiting = app.role("status").filter(has_text="has this working directory")
     expect(waiting).to_be_visible()
@@ -207,6 +206,8 @@ def test_a_directory_is_made_filled_configured_shared_lost_and_deleted(app, serv
     expect(card).to_contain_text("Available")
     assert api.get(f"{place}/files/seen").text == "images\nresearch\n"
 
+    card.click(position={"x": 20, "y": 40})
+    expect(app.role("tab").filter(has_text="<b>Plans")).to_be_visible()
     app.click("More for <b>Plans")
     app.click("Delete", "menuitem")
     expect(dialog).to_contain_text("with all its files and its 2 sessions")

@@ -20,6 +20,7 @@ export function DirectoriesPanel({ current, onOpen }: Props) {
   const sandbox = useQuery(mySandboxQuery).data;
   const off = sandbox?.status !== "running";
   const list = useQuery(directoriesQuery);
+  const unsure = list.isRefetchError || list.data?.some(({ availability }) => availability === "unknown");
   const [creating, setCreating] = useState(false);
   const [configuring, setConfiguring] = useState<Directory>();
   return (
@@ -41,9 +42,10 @@ export function DirectoriesPanel({ current, onOpen }: Props) {
           Working directories can be created, refreshed and opened only while My Sandbox is running.
         </p>
       )}
-      {list.isRefetchError && (
+      {!off && unsure && (
         <Notice>
-          The directories could not be checked, so their status is unknown. {list.error.message}
+          A folder whose status is unknown could not be checked, and may well be there.{" "}
+          {list.error?.message ?? "Refresh to check again."}
         </Notice>
       )}
       <Loaded query={list}>

@@ -105,11 +105,6 @@ export function DirectoryCard({ directory, current, off, onOpen, onConfigure }: 
         </div>
       </div>
       {availability === "deleted" && <Deleted directory={directory} off={off} />}
-      {availability === "unknown" && (
-        <p className="px-3.5 pb-2.5 pl-10.5 text-xs text-warn">
-          Its folder could not be checked, and may well be there. Refresh while My Sandbox is running.
-        </p>
-      )}
       {shown === "files" && (
         <section aria-label={`Files in ${name}`} className="flex h-96 flex-col border-t">
           <Suspense fallback={<Loading />}>
@@ -126,7 +121,7 @@ export function DirectoryCard({ directory, current, off, onOpen, onConfigure }: 
 function Model({ directory: { model, model_status } }: { directory: Directory }) {
   const offer = useModels().data?.find(({ id }) => id === model);
   if (model_status === "available") {
-    return <span>{model ? offer && modelName(offer) : "Default model (inherited)"}</span>;
+    return <span>{model ? offer && `Model: ${modelName(offer)}` : "Default model (inherited)"}</span>;
   }
   return (
     <span className="text-warn">

@@ -110,7 +110,10 @@ export function Zip({ folder }: { folder: string }) {
   return (
     <Button asChild look="quiet">
       <a href={archiveUrl(useHolder(), folder)} download>
-        <FolderDown /> <span className="@max-2xl:sr-only">Download ZIP</span>
+        <FolderDown />
+        <span>
+          <span className="@max-2xl:sr-only">Download</span> ZIP
+        </span>
       </a>
     </Button>
   );

@@ -74,7 +74,7 @@ export function FolderBrowser({ root, folder, onFolder, onFile }: Props) {
           <FolderPlus />
         </IconButton>
         <Button look="quiet" disabled={!listing.isSuccess || !!transfer} onClick={() => chooseFiles(upload)}>
-          <Upload /> <span className="@max-md:sr-only">Upload</span>
+          <Upload /> <span className="@max-sm:sr-only">Upload</span>
         </Button>
       </Toolbar>
       {transfer && (

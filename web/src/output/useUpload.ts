@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { noticeLogout } from "@/api/cache";
 import { hasStatus } from "@/api/client";
@@ -12,6 +12,13 @@ import { refreshFiles } from "./queries";
 export function useUpload(holder: Holder, folder: string) {
   const [transfer, setTransfer] = useState<Omit<Transfer, "id">>();
   const [clashing, setClashing] = useState<Picked[]>();
+  const showing = useRef(true);
+  useEffect(() => {
+    showing.current = true;
+    return () => {
+      showing.current = false;
+    };
+  }, []);
 
   async function upload(files: Picked[], replace = false) {
     if (!files.length) return void toast.error("There is no file in that. To make a folder, use New folder.");
@@ -39,7 +46,14 @@ export function useUpload(holder: Holder, folder: string) {
     await refreshFiles(holder);
     setTransfer(undefined);
     if (sent.length) toast.success(`${replace ? "Replaced" : "Uploaded"} ${describeFiles(sent)}.`);
-    if (taken.length && !cancel.signal.aborted) setClashing(taken);
+    if (!taken.length || cancel.signal.aborted) return;
+    if (showing.current) return setClashing(taken);
+    // The user has moved on, and must still learn that these stayed behind.
+    toast.warning(`Not uploaded, because the folder has that name already: ${describeFiles(taken)}.`, {
+      duration: Number.POSITIVE_INFINITY,
+      action: { label: "Replace", onClick: () => upload(taken, true) },
+      cancel: { label: "Skip", onClick() {} },
+    });
   }
 
   return { upload, transfer, clashing, forgetClashes: () => setClashing(undefined) };
