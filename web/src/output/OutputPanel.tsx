@@ -59,7 +59,7 @@ export default function OutputPanel({ output, place, working, resizable }: Props
       className="flex min-h-0 flex-1 flex-col"
     >
       <div className="flex h-11 shrink-0 items-center gap-0.5 border-b px-2">
-        <Tabs.List aria-label="Output" className="mr-auto flex gap-0.5">
+        <Tabs.List aria-label="Output" className="mr-auto flex min-w-0 gap-0.5 overflow-x-auto">
           {tabs.map(({ id, name }) => (
             <Tabs.Trigger
               key={id}
