@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from importlib.metadata import version
-from typing import Any, get_args
+from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.routing import APIRoute
@@ -39,7 +39,7 @@ from quor.server.routes import (
     turns,
     users,
 )
-from quor.server.state import OwnDirectory, OwnSession, State, require_admin, require_login
+from quor.server.state import IN_DIRECTORY, IN_SESSION, State, require_admin, require_login
 
 _PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "What is wrong"}}
 
@@ -82,16 +82,16 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     ):
         api.include_router(module.router, dependencies=[Depends(require_login)])
     for prefix, owned in (
-        ("/sessions/{session_id}", OwnSession),
-        ("/directories/{directory_id}", OwnDirectory),
+        ("/sessions/{session_id}", IN_SESSION),
+        ("/directories/{directory_id}", IN_DIRECTORY),
     ):
         api.include_router(terminals.socket_router, prefix=prefix)
         for router in (files.router, terminals.router):
             api.include_router(
                 router,
                 prefix=prefix,
-                dependencies=[Depends(require_login), get_args(owned)[1]],
-                generate_unique_id_function=_namer("directory_" * (owned is OwnDirectory)),
+                dependencies=[Depends(require_login), owned],
+                generate_unique_id_function=_namer("directory_" * (owned is IN_DIRECTORY)),
             )
     for router in (
         models.admin_router,

@@ -73,14 +73,16 @@ async def _session(session_id: str, quor: Quor, caller: Caller) -> Session:
     return await quor.sessions.get(session_id, caller)
 
 
-OwnSession = Annotated[Session, Depends(_session)]
+IN_SESSION = Depends(_session)
+OwnSession = Annotated[Session, IN_SESSION]
 
 
 async def _directory(directory_id: str, quor: Quor, caller: Caller) -> Directory:
     return await quor.places.directories.get(directory_id, caller.id)
 
 
-OwnDirectory = Annotated[Directory, Depends(_directory)]
+IN_DIRECTORY = Depends(_directory)
+OwnDirectory = Annotated[Directory, IN_DIRECTORY]
 
 
 class Place(NamedTuple):

@@ -7398,7 +7398,9 @@ export interface operations {
                 path: string;
             };
             header?: never;
-            path?: never;
+            path: {
+                session_id: string;
+            };
             cookie?: never;
         };
         requestBody?: never;
@@ -7430,7 +7432,9 @@ export interface operations {
                 path: string;
             };
             header?: never;
-            path?: never;
+            path: {
+                session_id: string;
+            };
             cookie?: never;
         };
         requestBody?: never;
@@ -7497,7 +7501,9 @@ export interface operations {
                 path: string;
             };
             header?: never;
-            path?: never;
+            path: {
+                session_id: string;
+            };
             cookie?: never;
         };
         requestBody?: never;

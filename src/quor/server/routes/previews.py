@@ -13,7 +13,7 @@ from quor.previews.origins import Origins
 from quor.server.previews.door import ENTRANCE
 from quor.server.previews.headers import SANDBOX
 from quor.server.routes.files import Download, OwnSandbox, download
-from quor.server.state import Caller, OwnSession, Quor, Secret, ServerState, page_origin
+from quor.server.state import IN_SESSION, Caller, OwnSession, Quor, Secret, ServerState, page_origin
 from quor.workspaces import pack
 
 router = APIRouter(tags=["previews"])
@@ -58,7 +58,7 @@ class _Office:
 Office = Annotated[_Office, Depends()]
 
 
-@router.get("/sessions/{session_id}/app")
+@router.get("/sessions/{session_id}/app", dependencies=[IN_SESSION])
 async def watch_app(path: AppPath, sandbox: OwnSandbox, state: ServerState, version: str = "") -> AppState:
     """Starts it if need be. Given the `version` last seen, it waits up to 20 s for a change."""
     servers = state.runtime.app_servers  # asked afresh each time, since a restart replaces the server
@@ -68,7 +68,7 @@ async def watch_app(path: AppPath, sandbox: OwnSandbox, state: ServerState, vers
     return servers.get(sandbox, path).state
 
 
-@router.post("/sessions/{session_id}/app/restart")
+@router.post("/sessions/{session_id}/app/restart", dependencies=[IN_SESSION])
 async def restart_app(path: AppPath, sandbox: OwnSandbox, quor: Quor) -> AppState:
     return (await quor.app_servers.restart(sandbox, path)).state
 
@@ -82,7 +82,9 @@ async def open_app(
     return await office.ticket(Site(session.id, path), page)
 
 
-@router.get("/sessions/{session_id}/app/archive", response_class=Download, status_code=200)
+@router.get(
+    "/sessions/{session_id}/app/archive", response_class=Download, status_code=200, dependencies=[IN_SESSION]
+)
 async def download_app(path: AppPath, sandbox: OwnSandbox) -> Download:
     """A ZIP of its files with a README, and without installed packages."""
     members = (await read_app(sandbox, path)).for_download(sandbox)
