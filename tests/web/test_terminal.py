@@ -30,8 +30,11 @@ class Terminals:
 
 
 def test_terminals_in_a_directory_and_in_a_session(app, model):
-    api, page, keyboard, terminals = app.start().api, app.page, app.page.keyboard, Terminals(app)
-    rain, _ = (api.ok("POST", "/directories", json={"name": name}) for name in ("Rain", "Snow"))
+    api, page, keyboard, terminals = app.start("admin").api, app.page, app.page.keyboard, Terminals(app)
+    spare = {"provider": "compatible", "name": "spare", "base_url": model.url}
+    spare_id = api.ok("POST", "/admin/models", json=spare)["id"]
+    rain = api.ok("POST", "/directories", json={"name": "Rain", "model": spare_id})
+    api.ok("POST", "/directories", json={"name": "Snow"})
     app.go("/my-sandbox")
     expect(terminals.area).to_contain_text("Select a working directory")
     expect(app.role("button", "New terminal")).to_be_disabled()
@@ -57,7 +60,7 @@ def test_terminals_in_a_directory_and_in_a_session(app, model):
     terminals.run("top", "load average")
     keyboard.press("Control+c")
     terminals.at_prompt()
-    terminals.run("yes", "y" * small)
+    terminals.run("yes", "yyyyy")
     app.click("New terminal")  # the page still answers, and so does the server
     terminals.shows("~/rain $")
     app.click("Open a terminal in Snow")
@@ -81,10 +84,7 @@ def test_terminals_in_a_directory_and_in_a_session(app, model):
 
     api.ok("POST", "/my-sandbox/restart")
     expect(terminals.area.get_by_role("alert")).to_contain_text("and its processes with it")
-    page.route(
-        f"**/api/directories/{rain['id']}",
-        lambda route: route.fulfill(json=rain | {"model_status": "unavailable"}),
-    )
+    api.ok("DELETE", f"/admin/models/{spare_id}")
     page.reload()
     expect(terminals.area).to_contain_text("This directory's model is unavailable")
     expect(terminals.area).to_contain_text("This shell is gone")
