@@ -108,7 +108,9 @@ function Group({ place, onStop }: { place: Schemas["AwakePlace"]; onStop: (proce
             {each.purpose ?? <code className="text-xs">{each.command}</code>}
           </td>
           <td className="text-right max-sm:hidden">{each.pid}</td>
-          <td className="text-right max-sm:hidden">{formatDuration(each.cpu_seconds * 1000)}</td>
+          <td className="text-right max-sm:hidden">
+            {each.cpu_seconds < 0.1 ? "<0.1s" : formatDuration(each.cpu_seconds * 1000)}
+          </td>
           <td className="text-right whitespace-nowrap">{formatSize(each.memory)}</td>
           <td>
             <IconButton label={`Stop ${brief(each)}`} className="align-middle" onClick={() => onStop(each)}>

@@ -17,7 +17,7 @@ PROGRAMS = [
     ("Chromium", "The browser that reads pages and checks web apps.", "chromium chromium-browser"),
     ("Pandoc", "Converts between document formats.", "pandoc"),
     ("Poppler", "Takes text and pictures out of PDFs.", "pdftotext pdftoppm pdfinfo"),
-    ("ImageMagick", "Converts and edits pictures.", "magick convert identify"),
+    ("ImageMagick", "Converts and edits pictures.", "magick identify mogrify"),
     ("FFmpeg", "Converts sound and video.", "ffmpeg ffprobe"),
     ("curl", "Makes web requests, as far as the network policy allows.", "curl"),
     ("Wget", "Downloads files, as far as the network policy allows.", "wget"),
