@@ -16,7 +16,14 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-_FORKED = ("serve", "run", "sessions", "skills", "admin")  # how `exec` starts is part of what is tested
+_FORKED = (
+    "serve",
+    "run",
+    "sessions",
+    "skills",
+    "knowledge",
+    "admin",
+)  # how `exec` starts is part of what is tested
 _FORKED_OPTIONS = {"stdin", "stdout", "stderr", "text", "cwd", "env"}
 _READ_AT_START = re.compile(r"PYTHON|LANG|LC_|LD_|TZ$|TMPDIR$")
 _ENVIRONMENT = dict(os.environ)  # before any test has changed it

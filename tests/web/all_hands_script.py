@@ -35,7 +35,8 @@ deck.figures(f"Revenue beat its target by {now.Revenue / now.Target - 1:.0%}", [
 growth = now.Revenue / money.Revenue.iloc[0] - 1
 deck.chart(f"Revenue has grown {growth:.0%} in a year", money, kind="column", unit="US dollars, millions",
     number_format="0.00", highlight="Revenue", source=SYNC,
-    takeaway=["**Q2 beat its target by the widest margin.**", re.search("One customer.*?revenue.", notes)[0]])""",
+    takeaway=["**Q2 beat its target by the widest margin.**",
+              re.search("One customer.*?revenue.", notes)[0]])""",
     "80-next.py": """from facts import *
 plan = re.findall(r"(July|August|September): (\\w+) (.*)", notes)
 deck.steps("Three things to do in Q3", [(when, verb.capitalize(), what) for when, verb, what in plan],

@@ -19,7 +19,7 @@ def test_the_all_hands_deck_from_slack_hubspot_and_the_sales_document(web, app, 
     assert [each["text"] for each in session.stored("tool_result") if each["status"] != "ok"] == []
     assert len(session.stored("subagent_started")) == 3
 
-    app.conversation.get_by_text("q2-all-hands.pptx", exact=True).last.click()
+    app.click("q2-all-hands.pptx Slides · PPTX")
     expect(app.output).to_contain_text("no problems found")
     expect(app.output.get_by_role("status")).to_have_text("Slide 1 of 8")
     app.click("Receipt")

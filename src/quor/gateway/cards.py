@@ -86,9 +86,10 @@ def in_words(use: Use, body: bytes) -> str:
 
 
 def _email(raw: bytes) -> str:
-    """Its attachments come before its text, so that a long text cannot push them out of sight."""
+    """Recipients come first and the text last, so that nothing long can push another part out of sight."""
     message = email.message_from_bytes(raw, policy=email.policy.default)
-    lines = [f"{name}: {value}" for name, value in message.items() if not _MIME_HEADER.match(name)]
+    fields = sorted(message.items(), key=lambda field: field[0].lower() not in ("to", "cc", "bcc"))
+    lines = [f"{name}: {_clipped(value)}" for name, value in fields if not _MIME_HEADER.match(name)]
     texts = []
     for part in (each for each in message.walk() if not each.is_multipart()):
         if part.get_content_maintype() == "text" and not part.get_filename():
@@ -98,6 +99,10 @@ def _email(raw: bytes) -> str:
             lines.append(f"Attached: {part.get_filename() or part.get_content_type()} ({size})")
     text = "\n\n".join(["\n".join(lines), *texts])
     return text[:_MOST_SHOWN] + "\n[The email goes on.]" * (len(text) > _MOST_SHOWN)
+
+
+def _clipped(value: str) -> str:
+    return value[:2000] + f" [and {len(value) - 2000:,} more characters]" * (len(value) > 2000)
 
 
 def ask_about_tool(name: str, title: str, detail: str) -> Ask:

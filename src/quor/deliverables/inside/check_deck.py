@@ -149,7 +149,7 @@ def _loses_detail(shape: Shape, shown: Box, slide: Any) -> bool:
     except OSError:  # a metafile
         return False
     marks = picture.getchannel("L").point(lambda value: 255 * (value < 225))
-    if picture.getchannel("A").getextrema()[0] < 255 or marks.histogram()[0] < 0.4 * 200 * 200:
+    if any(picture.getchannel("A").histogram()[:255]) or marks.histogram()[0] < 0.4 * 200 * 200:
         return False
     box = shape.box
     left, right = (round(200 * (x - box.left) / box.width) for x in shown[::2])

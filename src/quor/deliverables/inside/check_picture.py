@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lxml import etree
-from PIL import Image, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageSequence, ImageStat, UnidentifiedImageError
 
 from quor.deliverables.inside.findings import Findings, Unreadable
 
@@ -29,7 +29,7 @@ def is_blank(picture: Image.Image) -> bool:
     clear = picture.convert("RGBA")
     for colour in ("white", "black"):
         flat = Image.alpha_composite(Image.new("RGBA", clear.size, colour), clear)
-        if any(high - low > 3 for low, high in flat.getextrema()):
+        if any(high - low > 3 for low, high in ImageStat.Stat(flat).extrema):
             return False
     return True
 

@@ -7,14 +7,10 @@ import os
 import socket
 import sys
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from browser_tabs import Tabs
 from playwright.async_api import Browser, Error, async_playwright
-
-if TYPE_CHECKING:
-    from quor.agent.tools.inside.browser_tabs import Tabs
-else:
-    from browser_tabs import Tabs
 
 MOST_SUBAGENTS = 8  # as many as work at once; those that have finished never say so
 SWITCHES = [

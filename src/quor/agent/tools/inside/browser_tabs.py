@@ -5,15 +5,11 @@ import base64
 import itertools
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+from browser_traffic import Traffic, explain
 from playwright.async_api import Browser, BrowserContext, Dialog, Download, Error, Locator, Page
 from playwright.async_api import TimeoutError as TimedOut
-
-if TYPE_CHECKING:
-    from quor.agent.tools.inside.browser_traffic import Traffic, explain
-else:
-    from browser_traffic import Traffic, explain
 
 WORKSPACE = Path("/workspace")
 MOST_TABS = 5

@@ -1,18 +1,13 @@
 """A table of contents that is right when it is opened. Word's own stays empty until someone updates it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pypdfium2
 from docx.enum.text import WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.shared import Emu
-
-if TYPE_CHECKING:
-    from quor.skills.built_in.documents.scripts.docx_layout import text_area
-    from quor.skills.built_in.documents.scripts.docx_styles import by_name, xml
-else:
-    from docx_layout import text_area
-    from docx_styles import by_name, xml
+from docx_layout import text_area
+from docx_styles import by_name, xml
 
 
 def field_mark(kind: str) -> Any:

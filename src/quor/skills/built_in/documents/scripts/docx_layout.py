@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
@@ -10,20 +10,7 @@ from docx.oxml.ns import qn
 from docx.shape import InlineShape
 from docx.shared import Emu, Inches, Pt
 from docx.table import Table
-
-if TYPE_CHECKING:
-    from quor.skills.built_in.documents.scripts.docx_styles import (
-        RULE,
-        TABLE,
-        TINT,
-        by_name,
-        edge,
-        padding,
-        shade,
-        xml,
-    )
-else:
-    from docx_styles import RULE, TABLE, TINT, by_name, edge, padding, shade, xml
+from docx_styles import RULE, TABLE, TINT, by_name, edge, padding, shade, xml
 
 NUMBER = re.compile(r"[-+\u2212\u2013(~<>≈± ]*([A-Z]{0,3}[$€£¥₹] ?)?[-\u2212]?\d[\d.,'\s]*[^\d\s]{0,4}\)?")
 NO_VALUE = {"", "-", "\u2013", "—", "n/a"}

@@ -8,19 +8,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import docx
+import docx_contents
+import docx_layout
+import docx_styles
 import pypdfium2
-
-if TYPE_CHECKING:
-    from quor.skills.built_in.documents.scripts import docx_contents, docx_layout, docx_styles
-    from quor.skills.built_in.documents.scripts.docx_markdown import READER, Adapter
-else:
-    import docx_contents
-    import docx_layout
-    import docx_styles
-    from docx_markdown import READER, Adapter
+from docx_markdown import READER, Adapter
 
 # JPEG, the default, blurs the text in charts. Tags let a screen reader follow the document.
 SHARP_PDF = "pdf:writer_pdf_Export:" + json.dumps(
