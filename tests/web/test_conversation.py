@@ -16,7 +16,7 @@ REPLY = """See `notes.txt`. <b>plain</b> ![logo](https://example.com/logo.png) [
 ```python
 import this
 ```"""
-DRAW = "python -c \"from PIL import Image; Image.new('RGB', (90, 40)).save('outputs/p.png')\""
+DRAW = "python -c \"from PIL import Image; Image.effect_noise((90, 40), 50).save('outputs/p.png')\""
 
 
 def plan(status):
