@@ -6,6 +6,7 @@ import pytest
 
 from quor.server.guard import is_our_host
 from quor.server.serving import greeting
+from tests.archives import unzipped
 from tests.fakes.model import call, say
 from tests.serving import eventually
 
@@ -16,6 +17,8 @@ SUBJECTS = {
     "/export/": "outputs/kit/SKILL.md",
     "/app|/shares": "outputs/a.html",
 }
+# Their owner is told that the turn has not ended, or that the folder exists: in either case it was found.
+NOT_NOW = re.compile("/(changes|versions|undo|redo|fork|folder)")
 MAKE = """cd outputs; mkdir kit; echo Hi > a.html
 printf -- '---\\ndescription: A kit.\\n---\\nHello' > kit/SKILL.md
 python -c "import PIL.Image; PIL.Image.new('RGB', (9, 9)).save('p.png')
@@ -30,13 +33,15 @@ def routes(server):
 
 def request(client, method, path, names):
     """A request that is valid in every way, so that only the caller's identity can be at fault."""
+    if "{directory_id}" in path:
+        names = names | {"terminal_id": names.get("directory_terminal_id", "x")}
     url = re.sub(r"\{(\w+)\}", lambda match: names.get(match[1], "x"), path.removeprefix("/api"))
     fields = {"text": "Hello", "title": "Mine", "decision": "reject", "scope": "private"}
     body = {"json": fields} if method != "GET" else {}
-    if url.endswith("/attachments") or path.endswith("{source_id}/files"):
+    if url.endswith(("/attachments", "/files")):
         body = {"files": {"file": ("b.txt", b"b")}}
     subject = next((file for pattern, file in SUBJECTS.items() if re.search(pattern, url)), "outputs")
-    with client.stream(method, url, params={"path": subject}, **body) as response:
+    with client.stream(method, url, params={"path": subject, "turn": 1}, **body) as response:
         return response.status_code, response.read() if response.is_error else b""
 
 
@@ -71,6 +76,11 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
     source = f"/knowledge/sources/{names['source_id']}"
     api.ok("POST", f"{source}/files", files={"file": ("plan.png", b"p")})
     names["document_id"] = eventually(lambda: api.ok("GET", f"{source}/documents")["documents"])[0]["id"]
+    names["directory_id"] = api.ok("POST", "/directories", json={"name": "Mine"})["id"]
+    directory = f"/directories/{names['directory_id']}"
+    names["directory_terminal_id"] = api.ok("POST", f"{directory}/terminals", json={})["id"]
+    made = unzipped(session.get("archive").content)
+    api.ok("POST", f"{directory}/files", files=[("file", each) for each in made.items()])
     unknown = {name: "0" * 16 for name in names if name.endswith("_id")}
     shared = ("/api/admin/", "/api/apps/")  # an App is the organization's
     owned = [(method, path) for method, path in routes(server) if "{" in path and not path.startswith(shared)]
@@ -84,14 +94,15 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
 
     def order(route):  # what destroys something goes after what needs it
         return [
-            route[1].endswith(("{session_id}", "{skill_id}", "{share_id}", "{source_id}"))
+            route[1].endswith(("{session_id}", "{skill_id}", "{share_id}", "{source_id}", "{directory_id}"))
             and route[0] == "DELETE",
-            route[0] == "POST",
+            route[0] == "POST" and not NOT_NOW.search(route[1]),
             route[0] == "DELETE",
         ]
 
     for method, path in sorted(owned, key=order):
-        assert request(api, method, path, names)[0] < 300, (method, path)
+        status, body = request(api, method, path, names)
+        assert status < 300 or (status == 409 and NOT_NOW.search(path)), (method, path, body)
 
 
 def test_admin_routes_refuse_members(server, api):
