@@ -208,6 +208,7 @@ def test_a_directory_is_made_filled_configured_shared_lost_and_deleted(app, serv
 
     card.click(position={"x": 20, "y": 40})
     expect(app.role("tab").filter(has_text="<b>Plans")).to_be_visible()
+    expect(page.locator("#terminals textarea")).to_be_focused()  # or it would take the focus from the menu
     app.click("More for <b>Plans")
     app.click("Delete", "menuitem")
     expect(dialog).to_contain_text("with all its files and its 2 sessions")
