@@ -63,6 +63,7 @@ class Terminal:
     def attach(self) -> Iterator["Viewer"]:
         """The sandbox stays awake while the block runs."""
         self._viewers.add(viewer := Viewer(self))
+        self.announce()  # output that a stalled viewer was holding up is wanted again
         if self._pty and self.scrollback.start:  # what drew the screen may have been dropped
             self._pty.redraw()
         try:
