@@ -183,6 +183,5 @@ async def test_a_canary_that_has_been_used_is_found_nowhere(rig, web, job, model
     for name, (content, present) in places.items():
         assert present.encode() in content, name
         assert not any(each in content for each in (CANARY[7:].encode(), pair.rstrip(b"="))), name
-    assert b"PRIVATE KEY" not in places["the data folder"][0] + await (await job.files()).read(
-        "/run/quor/certificates.pem"
-    )
+    trusted = await (await job.files()).read("/run/quor/certificates.pem")
+    assert b"PRIVATE KEY-----" not in places["the data folder"][0] + trusted  # how a PEM key's label ends
