@@ -6,7 +6,7 @@ import { answer, api } from "@/api/client";
 import { appsQuery, isUsable } from "@/apps/queries";
 import { useModels } from "@/models/queries";
 import { Button } from "@/ui/Button";
-import { Actions, Dialog } from "@/ui/Dialog";
+import { Actions, Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Field, Form } from "@/ui/Form";
 import { Notice, Problem } from "@/ui/States";
 import { DIRECTORY_ROUTE, type Directory, directoriesQuery, inDirectory, type Settings } from "./queries";
@@ -106,12 +106,7 @@ export function Configure({ directory, onClose }: { directory: Directory; onClos
         />
         <div className={FOOT}>
           <Problem error={save.error} />
-          <Actions>
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" look="primary" busy={save.isPending}>
-              Save
-            </Button>
-          </Actions>
+          <SubmitOrCancel action="Save" busy={save.isPending} onClose={onClose} />
         </div>
       </Form>
     </Dialog>

@@ -5,8 +5,8 @@ import { navigate } from "wouter/use-browser-location";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
-import { Button, IconButton } from "@/ui/Button";
-import { Actions, Confirm, Dialog } from "@/ui/Dialog";
+import { IconButton } from "@/ui/Button";
+import { Confirm, Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Field, Form } from "@/ui/Form";
 import { chooseFiles } from "@/ui/files";
 import { Menu, MenuItem, MenuSeparator } from "@/ui/Menu";
@@ -93,12 +93,7 @@ function Change({ source, title, read, onClose, children }: ChangeProps) {
       <Form onSubmit={(_, form) => save.mutate(read(new FormData(form)))}>
         {children}
         <Problem error={save.error} />
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </Actions>
+        <SubmitOrCancel action="Save" busy={save.isPending} onClose={onClose} />
       </Form>
     </Dialog>
   );

@@ -2,8 +2,8 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Download, Ellipsis, FolderInput, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { folderOf, nameOf } from "@/output/paths";
-import { Button, IconButton } from "@/ui/Button";
-import { Actions, Confirm, Dialog } from "@/ui/Dialog";
+import { IconButton } from "@/ui/Button";
+import { Confirm, Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Form, SelectField } from "@/ui/Form";
 import { Menu, MenuItem, MenuSeparator } from "@/ui/Menu";
 import { NameDialog } from "@/ui/NameDialog";
@@ -79,12 +79,7 @@ function Move({ entry: { path }, onClose }: Props) {
           ))}
         </SelectField>
         <Problem error={save.error} />
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            Move
-          </Button>
-        </Actions>
+        <SubmitOrCancel action="Move" busy={save.isPending} onClose={onClose} />
       </Form>
     </Dialog>
   );

@@ -6,8 +6,7 @@ import { cache, refresh } from "@/api/cache";
 import { answer, api, inSession } from "@/api/client";
 import type { Session } from "@/api/types";
 import { setDraft } from "@/composer/drafts";
-import { Button } from "@/ui/Button";
-import { Actions, Confirm, Dialog } from "@/ui/Dialog";
+import { Confirm, Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Field, Form } from "@/ui/Form";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { Problem } from "@/ui/States";
@@ -63,12 +62,7 @@ function Rename({ session, onClose }: Props) {
       <Form onSubmit={(field) => rename.mutate(field("title"))}>
         <Field label="Title" name="title" defaultValue={session.title} maxLength={200} required />
         <Problem error={rename.error} />
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" busy={rename.isPending}>
-            Rename
-          </Button>
-        </Actions>
+        <SubmitOrCancel action="Rename" busy={rename.isPending} onClose={onClose} />
       </Form>
     </Dialog>
   );

@@ -5,8 +5,7 @@ import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { useUser } from "@/entry/account";
 import { groupsQuery } from "@/settings/queries";
-import { Button } from "@/ui/Button";
-import { Actions, Dialog } from "@/ui/Dialog";
+import { Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Choice, Form, SelectField } from "@/ui/Form";
 import { Loaded, Problem } from "@/ui/States";
 import { inSkill, type Skill } from "./queries";
@@ -59,12 +58,7 @@ export function ShareDialog({ skill, onClose }: { skill: Skill; onClose: () => v
               </p>
             )}
             <Problem error={share.error} />
-            <Actions>
-              <Button onClick={onClose}>Cancel</Button>
-              <Button type="submit" look="primary" busy={share.isPending}>
-                Save
-              </Button>
-            </Actions>
+            <SubmitOrCancel action="Save" busy={share.isPending} onClose={onClose} />
           </Form>
         )}
       </Loaded>

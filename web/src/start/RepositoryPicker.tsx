@@ -5,7 +5,7 @@ import { answer, api } from "@/api/client";
 import { ConnectButton } from "@/apps/ConnectDialog";
 import { appsQuery, isUsable } from "@/apps/queries";
 import { Button, IconButton } from "@/ui/Button";
-import { Actions, Dialog } from "@/ui/Dialog";
+import { Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Choice, Field, Form } from "@/ui/Form";
 import { Badge, Notice, Problem } from "@/ui/States";
 
@@ -110,12 +110,7 @@ function Choosing({ chosen, onChoose, onClose }: Props & { onClose: () => void }
             onChange={(grant) => setDraft({ ...draft, grant })}
           />
         </div>
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button look="primary" type="submit">
-            Use this repository
-          </Button>
-        </Actions>
+        <SubmitOrCancel action="Use this repository" onClose={onClose} />
       </Form>
     </Dialog>
   );

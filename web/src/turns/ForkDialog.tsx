@@ -6,8 +6,7 @@ import { answer, api, inSession } from "@/api/client";
 import type { Session } from "@/api/types";
 import type { UserRow } from "@/conversation/view";
 import { modelName, providerName, useModels } from "@/models/queries";
-import { Button } from "@/ui/Button";
-import { Actions, Dialog } from "@/ui/Dialog";
+import { Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Choice, Form, SelectField } from "@/ui/Form";
 import { Problem } from "@/ui/States";
 import { offerBack } from "./offering";
@@ -60,12 +59,7 @@ export function ForkDialog({ session, request, onClose }: Props) {
           ))}
         </SelectField>
         <Problem error={fork.error} />
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" busy={fork.isPending}>
-            Create the fork
-          </Button>
-        </Actions>
+        <SubmitOrCancel action="Create the fork" busy={fork.isPending} onClose={onClose} />
       </Form>
     </Dialog>
   );

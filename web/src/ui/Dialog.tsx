@@ -73,6 +73,20 @@ export function Actions({ children }: { children: ReactNode }) {
   return <div className="flex flex-wrap justify-end gap-2 pt-1">{children}</div>;
 }
 
+type Submitting = { action: string; busy?: boolean; onClose: () => void };
+
+/** The foot of a dialog's form. */
+export function SubmitOrCancel({ action, busy, onClose }: Submitting) {
+  return (
+    <Actions>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button type="submit" look="primary" busy={busy}>
+        {action}
+      </Button>
+    </Actions>
+  );
+}
+
 export function Confirm({
   action,
   busy,

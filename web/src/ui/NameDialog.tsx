@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Button } from "./Button";
-import { Actions, Dialog } from "./Dialog";
+import { Dialog, SubmitOrCancel } from "./Dialog";
 import { Field, Form } from "./Form";
 import { Problem } from "./States";
 
@@ -34,12 +33,7 @@ export function NameDialog({ title, action, hint, initial = "", onName, onClose 
           }}
         />
         <Problem error={save.error} />
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" busy={save.isPending}>
-            {action}
-          </Button>
-        </Actions>
+        <SubmitOrCancel action={action} busy={save.isPending} onClose={onClose} />
       </Form>
     </Dialog>
   );
