@@ -1,65 +1,80 @@
 import clsx from "clsx";
-import { Link, Redirect, useParams } from "wouter";
+import { Suspense } from "react";
+import { Link, Redirect, useLocation, useParams } from "wouter";
 import { useUser } from "@/entry/account";
 import { PageHeader } from "@/shell/Page";
-import { Account } from "./Account";
-import { Audit } from "./Audit";
-import { Apps } from "./apps/Apps";
-import { Credentials } from "./Credentials";
-import { Groups } from "./Groups";
-import { Members } from "./Members";
-import { Models } from "./Models";
-import { Network } from "./network/Network";
-import { Tokens } from "./Tokens";
-
-const SECTIONS = [
-  { id: "account", name: "Account", Body: Account },
-  { id: "tokens", name: "API tokens", Body: Tokens },
-  { id: "models", name: "Models", Body: Models, admin: true },
-  { id: "members", name: "Members", Body: Members, admin: true },
-  { id: "groups", name: "Groups", Body: Groups, admin: true },
-  { id: "apps", name: "Apps", Body: Apps, admin: true },
-  { id: "network", name: "Network", Body: Network, admin: true },
-  { id: "credentials", name: "Credentials", Body: Credentials, admin: true },
-  { id: "audit", name: "Audit log", Body: Audit, admin: true },
-];
-
-/** On a phone the links are one row, which is wider than the screen. */
-const bringIntoSight = (link: HTMLElement | null) =>
-  link?.scrollIntoView({ block: "nearest", inline: "center" });
+import { Boundary } from "@/ui/Boundary";
+import { SelectField } from "@/ui/Form";
+import { Loading } from "@/ui/States";
+import { GROUPS } from "./sections";
 
 export default function SettingsPage({ section }: { section?: string }) {
   const { role } = useUser();
   const { item } = useParams();
-  const sections = SECTIONS.filter(({ admin }) => !admin || role === "admin");
-  const current = sections.find(({ id }) => id === section);
+  const groups = GROUPS.filter(({ admin }) => !admin || role === "admin");
+  const current = groups.flatMap(({ sections }) => sections).find(({ id }) => id === section);
   if (!current) return <Redirect to="/settings/account" replace />;
   return (
     <div className="flex min-w-0 flex-1 flex-col">
       <PageHeader title="Settings" />
       <div key={item} className="scroll-pb-24 overflow-y-auto">
-        <div className="mx-auto flex max-w-4xl gap-x-12 gap-y-6 p-4 max-lg:flex-col sm:p-10">
-          <nav aria-label="Settings" className="flex shrink-0 gap-0.5 overflow-x-auto lg:w-40 lg:flex-col">
-            {sections.map(({ id, name }) => (
-              <Link
-                key={id}
-                href={`/settings/${id}`}
-                ref={id === section ? bringIntoSight : undefined}
-                aria-current={id === section ? "page" : undefined}
-                className={clsx(
-                  "rounded-md px-2.5 py-1.5 whitespace-nowrap hover:bg-hover",
-                  id === section ? "bg-hover font-medium" : "text-muted",
-                )}
-              >
-                {name}
-              </Link>
-            ))}
-          </nav>
+        <div className="mx-auto flex max-w-5xl gap-x-12 gap-y-6 p-4 max-lg:flex-col sm:p-10">
+          <Sections groups={groups} current={current.id} />
           <div className="flex min-w-0 flex-1 flex-col gap-10">
-            <current.Body />
+            <Boundary key={current.id}>
+              <Suspense fallback={<Loading />}>
+                <current.Body />
+              </Suspense>
+            </Boundary>
           </div>
         </div>
       </div>
     </div>
+  );
+}
+
+/** A column of links, or on a narrow screen one list to choose from. */
+function Sections({ groups, current }: { groups: typeof GROUPS; current: string }) {
+  const [, go] = useLocation();
+  return (
+    <nav aria-label="Settings" className="shrink-0 lg:w-40">
+      <div className="lg:hidden">
+        <SelectField
+          label="Section"
+          value={current}
+          onChange={({ target }) => go(`/settings/${target.value}`)}
+        >
+          {groups.map(({ title, sections }) => (
+            <optgroup key={title} label={title}>
+              {sections.map(({ id, title }) => (
+                <option key={id} value={id}>
+                  {title}
+                </option>
+              ))}
+            </optgroup>
+          ))}
+        </SelectField>
+      </div>
+      <div className="flex flex-col gap-4 max-lg:hidden">
+        {groups.map(({ title, sections }) => (
+          <div key={title} className="flex flex-col gap-px">
+            {groups.length > 1 && <p className="px-2.5 pb-1 text-xs font-medium text-faint">{title}</p>}
+            {sections.map(({ id, title }) => (
+              <Link
+                key={id}
+                href={`/settings/${id}`}
+                aria-current={id === current ? "page" : undefined}
+                className={clsx(
+                  "rounded-md px-2.5 py-1 whitespace-nowrap hover:bg-hover",
+                  id === current ? "bg-hover font-medium" : "text-muted",
+                )}
+              >
+                {title}
+              </Link>
+            ))}
+          </div>
+        ))}
+      </div>
+    </nav>
   );
 }

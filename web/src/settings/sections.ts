@@ -1,0 +1,46 @@
+import { type ComponentType, lazy } from "react";
+
+/** A section's code is fetched when it is first opened. `name` is what its module exports. */
+function section<Name extends string>(
+  id: string,
+  title: string,
+  name: Name,
+  load: () => Promise<Record<NoInfer<Name>, ComponentType>>,
+) {
+  return { id, title, Body: lazy<ComponentType>(async () => ({ default: (await load())[name] })) };
+}
+
+export const GROUPS = [
+  {
+    title: "You",
+    sections: [
+      section("account", "Account", "Account", () => import("./Account")),
+      section("tokens", "API tokens", "Tokens", () => import("./Tokens")),
+    ],
+  },
+  {
+    title: "People",
+    admin: true,
+    sections: [
+      section("members", "Members", "Members", () => import("./Members")),
+      section("groups", "Groups", "Groups", () => import("./Groups")),
+    ],
+  },
+  {
+    title: "Capabilities",
+    admin: true,
+    sections: [
+      section("models", "Models", "Models", () => import("./Models")),
+      section("apps", "Apps", "Apps", () => import("./apps/Apps")),
+    ],
+  },
+  {
+    title: "Governance",
+    admin: true,
+    sections: [
+      section("network", "Network", "Network", () => import("./network/Network")),
+      section("credentials", "Credentials", "Credentials", () => import("./Credentials")),
+      section("audit", "Audit log", "Audit", () => import("./Audit")),
+    ],
+  },
+];
