@@ -137,6 +137,15 @@ def test_the_page_outlives_a_killed_server_and_keeps_what_was_typed(app, server,
     expect(app.rows("user")).to_have_text(["Go", "Next"])
 
 
+# In the very frame in which the list first reaches its end, while it is still measuring its rows.
+SCROLL_UP_AT_ONCE = """requestAnimationFrame(function look() {
+    const box = document.querySelector("[aria-label=Conversation]");
+    if (!box?.querySelector("[data-row=ending]")) return requestAnimationFrame(look);
+    box.dispatchEvent(new WheelEvent("wheel", {deltaY: -100}));
+    box.scrollTop = 0;
+})"""
+
+
 def test_a_long_transcript_follows_its_end_until_the_reader_scrolls_up(app, model):
     session = app.start().open_session()
     lines = [call("write_file", path=f"f{n}", content="") for n in range(150)]
@@ -154,6 +163,12 @@ def test_a_long_transcript_follows_its_end_until_the_reader_scrolls_up(app, mode
     expect(app.rows("user")).to_be_in_viewport()
     app.click("Go to the latest")
     expect(app.rows("ending")).to_be_in_viewport()
+
+    app.page.add_init_script(SCROLL_UP_AT_ONCE)
+    app.page.reload()
+    expect(app.rows("user")).to_be_in_viewport()
+    expect(app.role("button", "Go to the latest")).to_be_visible()
+    expect(app.rows("user")).to_be_in_viewport()
 
 
 def test_a_generated_image_shows_under_its_line_with_its_prompt(app, model, web, monkeypatch):
