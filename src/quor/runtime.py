@@ -15,6 +15,7 @@ from quor.folders import data_folder
 from quor.gateway import Gateway, open_gateway
 from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
+from quor.notices import Mail
 from quor.previews import AppServers, Passes, Shares
 from quor.sessions import (
     Attachments,
@@ -62,6 +63,7 @@ class Runtime:
     app_servers: AppServers
     passes: Passes
     shares: Shares
+    mail: Mail
 
 
 @asynccontextmanager
@@ -144,6 +146,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             app_servers=app_servers,
             passes=Passes(database),
             shares=Shares(database, workspaces, gateway, app_servers),
+            mail=Mail(database, vault),
         )
 
 
