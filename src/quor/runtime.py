@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from quor.accounts import Groups, Tokens, Users
+from quor.accounts import Groups, Holding, Tokens, Users
 from quor.agent import Budget
 from quor.agent.tools import SearchService, generate_image_by
 from quor.apps import Apps
@@ -63,6 +63,8 @@ class Runtime:
     app_servers: AppServers
     passes: Passes
     shares: Shares
+    holdings: list[Holding]
+    """What is paused when its owner is deactivated, until an admin hands it over."""
     mail: Mail
 
 
@@ -120,6 +122,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
+        shares = Shares(database, workspaces, gateway, app_servers)
         yield Runtime(
             settings=settings,
             users=users,
@@ -145,7 +148,8 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             knowledge=knowledge,
             app_servers=app_servers,
             passes=Passes(database),
-            shares=Shares(database, workspaces, gateway, app_servers),
+            shares=shares,
+            holdings=[shares],
             mail=Mail(database, vault),
         )
 

@@ -1,6 +1,8 @@
 """Who may use a deployment, and how they prove it."""
 
 from quor.accounts.groups import Group, GroupName, Groups, groups_of
+from quor.accounts.holdings import Holding
+from quor.accounts.switches import may_use
 from quor.accounts.throttle import Throttle, Throttled
 from quor.accounts.tokens import LOGIN_LIFE, Token, Tokens
 from quor.accounts.users import Email, MachineUser, Password, Role, User, Users, WrongPassword
@@ -11,6 +13,7 @@ __all__ = [
     "Group",
     "GroupName",
     "Groups",
+    "Holding",
     "MachineUser",
     "Password",
     "Role",
@@ -22,4 +25,5 @@ __all__ = [
     "Users",
     "WrongPassword",
     "groups_of",
+    "may_use",
 ]

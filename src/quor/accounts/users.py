@@ -51,6 +51,7 @@ class User(BaseModel):
     operator: bool
     """The first admin, who also sees the sessions that were started from the server's own terminal."""
     created_at: datetime
+    active: bool = True
 
 
 class MachineUser(User):

@@ -16,13 +16,14 @@ from sqlalchemy import (
     String,
     Table,
     UniqueConstraint,
+    func,
     select,
 )
 
-from quor.accounts import User
+from quor.accounts import User, may_use
 from quor.accounts.tables import users
 from quor.deliverables import App
-from quor.errors import Forbidden, NotFound, QuorError, TooLarge
+from quor.errors import Conflict, Forbidden, NotFound, QuorError, TooLarge
 from quor.gateway import Gateway, Subject
 from quor.previews.servers import AppServer, AppServers
 from quor.sandbox import Egress, Sandbox, View, format_size
@@ -32,6 +33,7 @@ from quor.workspaces import Workspace, Workspaces
 ShareScope = Literal["private", "organization"]
 MOST_FILES, MOST_BYTES = 10_000, 500 << 20
 PUBLISH_SECONDS = 900
+PAUSED = "This app is paused, since its author no longer uses Sandbox. Ask an admin to hand it to somebody."
 
 shares = Table(
     "shares",
@@ -61,14 +63,18 @@ class Share(BaseModel):
     owner_id: str
     author: str
     published_at: datetime
+    paused: bool
+    """Its owner has been deactivated, or Sandbox is off for them."""
     session_id: str | None
-    """This, the path and the digest are for its owner alone."""
+    """This, the path and the digest are for its author alone."""
     path: str | None
     digest: str | None
     """The artifact's, as it was published."""
 
 
 class Shares:
+    noun = "shared app"
+
     def __init__(
         self, database: Database, workspaces: Workspaces, gateway: Gateway, servers: AppServers
     ) -> None:
@@ -88,6 +94,8 @@ class Shares:
 
     async def open(self, user: User, share_id: str) -> tuple[Workspace, AppServer]:
         row = await self._row(user, share_id)
+        if row["paused"]:
+            raise Conflict(PAUSED)
         workspace = self._workspace(row["workspace_id"], row["owner_id"], installs=row["installs"])
         return workspace, self._servers.get(await workspace.sandbox(), row["path"], "shared")
 
@@ -128,6 +136,21 @@ class Shares:
             await self._replace_spare(share_id, None)
             await self._database.execute(shares.delete().filter_by(id=share_id))
 
+    async def count_held(self, user_id: str) -> int:
+        published = shares.c.owner_id == user_id, shares.c.workspace_id.is_not(None)
+        return int(await self._database.value(select(func.count()).where(*published)))
+
+    async def pause_held(self, user_id: str) -> None:
+        """They do not wake again, since `open` looks at their owner."""
+        for row in await self._database.rows(select(shares.c.workspace_id).filter_by(owner_id=user_id)):
+            if row["workspace_id"]:
+                await self._workspaces.get(row["workspace_id"]).stop()
+
+    async def hand_over(self, user_id: str, heir: User) -> int:
+        """Each keeps its link. It is cut from its session, from which its author could publish over it."""
+        theirs = shares.update().where(shares.c.owner_id == user_id, shares.c.workspace_id.is_not(None))
+        return await self._database.execute(theirs.values(owner_id=heir.id, session_id=shares.c.id))
+
     async def _build(self, workspace: Workspace, source: Sandbox, app: App) -> None:
         with workspace.in_use():
             sandbox = await workspace.sandbox()
@@ -164,7 +187,8 @@ class Shares:
 
     async def _rows(self, user: User, *conditions: ColumnElement[bool]) -> Sequence[Any]:
         open_to = (shares.c.owner_id == user.id) | (shares.c.scope == "organization")
-        query = select(shares, users.c.name.label("author")).join(users)
+        paused = (~may_use(shares.c.owner_id)).label("paused")
+        query = select(shares, users.c.name.label("author"), paused).join(users)
         query = query.where(open_to, shares.c.workspace_id.is_not(None), *conditions)
         return await self._database.rows(query.order_by(shares.c.published_at.desc()).limit(500))
 
@@ -181,5 +205,6 @@ class Shares:
 
 
 def _describe(row: Any, user: User) -> Share:
-    withheld = {} if row["owner_id"] == user.id else dict.fromkeys(("session_id", "path", "digest"))
+    has_source = row["owner_id"] == user.id and row["session_id"] != row["id"]
+    withheld = {} if has_source else dict.fromkeys(("session_id", "path", "digest"))
     return Share.model_validate({**row, **withheld})

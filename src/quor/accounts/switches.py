@@ -1,0 +1,34 @@
+"""Whom Sandbox is on for.
+
+A user's own switch decides. Without one their groups' do, and there off beats on. Otherwise the
+organization's does, which is on until an admin turns it off.
+"""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, FromClause, case, exists, false, func, select, true
+
+from quor.accounts.tables import group_members, groups, organization, users
+
+
+def sandbox_on(user: FromClause = users) -> ColumnElement[bool]:
+    """For a query that selects from `users`, or from that alias of it."""
+
+    def a_group_says(on: bool) -> ColumnElement[bool]:
+        membership, group = group_members.alias(), groups.alias()
+        theirs = (membership.c.user_id == user.c.id) & (membership.c.group_id == group.c.id)
+        return exists().where(theirs, group.c.sandbox == on).correlate_except(membership, group)
+
+    for_everyone = select(organization.c.sandbox).correlate(None).scalar_subquery()
+    return case(
+        (user.c.sandbox.is_not(None), user.c.sandbox),
+        (a_group_says(False), false()),
+        (a_group_says(True), true()),
+        else_=func.coalesce(for_everyone, true()),
+    )
+
+
+def may_use(user_id: ColumnElement[Any] | str) -> ColumnElement[bool]:
+    """That user is active, and Sandbox is on for them. False for null."""
+    user = users.alias()
+    return exists().where(user.c.id == user_id, user.c.active, sandbox_on(user)).correlate_except(user)
