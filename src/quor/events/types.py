@@ -96,6 +96,9 @@ class UserMessage(Event):
     type: Literal["user_message"] = "user_message"
     message_id: str | None = None
     """The id that it had in the queue."""
+    sender_id: str | None = None
+    """Whose rights the turn has. Null from the server's own terminal, and in older logs."""
+    sender_name: Text = ""
     text: Text
     attachments: list[Attachment] = []
     skills: list[str] = []

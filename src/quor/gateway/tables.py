@@ -36,6 +36,7 @@ approvals = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("sender_id", String),
     Column("call_id", String),
     Column("title", String, nullable=False),
     Column("why", String, nullable=False),

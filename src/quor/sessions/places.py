@@ -38,7 +38,7 @@ class Places:
         if session.directory_id:
             workspace = self.directory(session.directory_id, session.owner_id)
         else:
-            workspace = self._outfitted(session.workspace_id, session.owner_id, self.access(session))
+            workspace = self._outfitted(session.workspace_id, session.sender_id, self.access(session))
         workspace.on_status[session.id] = functools.partial(self._log.touch, session.id)
         return workspace
 
@@ -50,12 +50,12 @@ class Places:
     def access(self, session: Session) -> Access:
         async def describe() -> Subject:
             current = await self._database.read(lambda connection: read_session(connection, session.id))
-            user = await Users(self._database).behind(current.owner_id)
+            user = await Users(self._database).behind(current.sender_id)
             directory = await self.directory_of(current)
             return Subject(
                 session_id=current.id,
                 workspace_id=current.workspace_id,
-                user_id=current.owner_id,
+                user_id=current.sender_id,
                 mode=current.network_mode,
                 attended=current.permission_mode != "unattended",
                 asks_for_tools=current.permission_mode == "ask",

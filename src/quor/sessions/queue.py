@@ -19,6 +19,7 @@ MessageText = Annotated[str, Field(max_length=200_000, pattern=r"\S")]
 
 class QueuedMessage(BaseModel):
     id: str
+    sender_id: str | None
     text: str
     attachments: list[str]
     skills: list[str]
@@ -59,10 +60,18 @@ class Queue:
         self._database = database
 
     async def add(
-        self, session_id: str, text: str, model: str, skills: Sequence[str] = (), apps: Sequence[str] = ()
+        self,
+        session_id: str,
+        text: str,
+        model: str,
+        skills: Sequence[str] = (),
+        apps: Sequence[str] = (),
+        *,
+        sender_id: str | None = None,
     ) -> QueuedMessage:
         """It takes along the uploads that have not been sent. While the turn waits on a question, it is the
-        answer. `model` becomes the session's if it has none."""
+        answer. `model` becomes the session's if it has none. With no `sender_id`, it is from the
+        session's owner."""
 
         def insert(connection: Connection) -> QueuedMessage:
             session = read_session(connection, session_id)
@@ -72,6 +81,7 @@ class Queue:
                 raise TooLarge(f"At most {MOST_QUEUED} messages can wait in a session. Remove one, or wait.")
             row = {
                 "id": new_id(),
+                "sender_id": sender_id or session.owner_id,
                 "text": text,
                 "skills": list(skills),
                 "apps": list(apps),

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
 from quor.accounts import MachineUser, User
+from quor.accounts.space_tables import space_members
 from quor.errors import Conflict, NotFound
 from quor.events import mentions
 from quor.gateway import Approval, NetworkMode
@@ -24,7 +25,11 @@ class Session(BaseModel):
 
     id: str
     owner_id: str | None
-    """Null for one that was started from the server's own terminal."""
+    """Who made it. Null for one that was started from the server's own terminal."""
+    sender_id: str | None = None
+    """Who sent its latest turn, or else made it. Its sandbox acts for them, and for nobody else."""
+    space_id: str | None = None
+    """The shared space that it is in. Null in its owner's personal space."""
     workspace_id: str
     directory_id: str | None = None
     """The working directory whose files and settings it has."""
@@ -74,6 +79,8 @@ def _seen_by(user: User | None) -> ColumnElement[bool]:
         owner = sessions.c.owner_id == user.id
         if user.operator:
             owner |= sessions.c.owner_id.is_(None)
+        joined = select(space_members.c.space_id).filter_by(user_id=user.id)
+        owner = (owner & sessions.c.space_id.is_(None)) | sessions.c.space_id.in_(joined)
     return owner & (sessions.c.status != DELETED)
 
 
@@ -91,11 +98,14 @@ class Sessions:
         directory_id: str | None = None,
         repository: str | None = None,
         branch: str | None = None,
+        space_id: str | None = None,
     ) -> Session:
-        created = now()
+        created, owner_id = now(), (owner.id or None) if owner else None
         session = Session(
             id=new_id(),
-            owner_id=(owner.id or None) if owner else None,
+            owner_id=owner_id,
+            sender_id=owner_id,
+            space_id=space_id,
             workspace_id=directory_id or new_id(),
             directory_id=directory_id,
             repository=repository,

@@ -7,6 +7,8 @@ sessions = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("owner_id", String, ForeignKey("users.id")),
+    Column("sender_id", String, index=True),
+    Column("space_id", String),
     Column("workspace_id", String, nullable=False, index=True),
     Column("directory_id", String),
     Column("forked_from", String),
@@ -24,6 +26,7 @@ sessions = Table(
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Index(None, "owner_id", "updated_at"),
+    Index(None, "space_id", "updated_at"),
 )
 
 queued_messages = Table(
@@ -31,6 +34,7 @@ queued_messages = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("sender_id", String),
     Column("text", Text, nullable=False),
     Column("skills", JSON, nullable=False, server_default="[]"),
     Column("apps", JSON, nullable=False, server_default="[]"),
@@ -43,6 +47,7 @@ attachments = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("sender_id", String),
     Column("path", String, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("message_id", String),  # null until it is sent with a message

@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func
 
+from quor.accounts import User
 from quor.agent import (
     Agent,
     AwaitingUser,
@@ -71,6 +72,11 @@ class Turn:
         self._parking = False
         journal.on_append = self._on_append
 
+    async def sender(self) -> User | None:
+        """Whose credentials, rights and budget the turn has, which need not be the session's owner. From
+        the server's own terminal that is the operator, or nobody while there is no admin."""
+        return await self._equipment.users.behind(self._session.sender_id)
+
     async def begin(
         self,
         text: str,
@@ -91,18 +97,24 @@ class Turn:
         ):  # the message is logged all the same, and `run` reports the failure
             first = not self.history.of(None).messages
             described, briefing = await brief(await self.workspace.sandbox(), attachments, first=first)
-        picked = await self._equipment.shelves.brief(self._session.owner_id, skills)
+        picked = await self._equipment.shelves.brief(self._session.sender_id, skills)
         chosen = [app for app in await self._equipment.apps.registry.enabled() if app.id in apps]
         guides = (
             f"The user picked this App for the job.\n\n{describe_actions(app, '', 12_000)}" for app in chosen
         )
         briefing = "\n\n".join(filter(None, (briefing, picked, *guides)))
+        sender = await self.sender()
         said: dict[str, Any] = {"text": text, "attachments": described, "briefing": briefing}
         event: UserMessage | QuestionAnswered = (
             QuestionAnswered(call_id=question.call_id, **said)
             if question
             else UserMessage(
-                message_id=queued.id if queued else None, skills=list(skills), apps=list(apps), **said
+                message_id=queued.id if queued else None,
+                sender_id=self._session.sender_id,
+                sender_name=sender.name if sender else "",
+                skills=list(skills),
+                apps=list(apps),
+                **said,
             )
         )
 
@@ -181,7 +193,7 @@ class Turn:
         model = await catalogue.open(spec, lambda status: self._journal.stream("status", status))
         attended = self._session.permission_mode != "unattended"
         shelves = await equipment.shelves.stock(
-            self._session.owner_id,
+            self._session.sender_id,
             self.workspace,
             self.access,
             self._directory.skills if self._directory else None,
@@ -198,7 +210,7 @@ class Turn:
         )
         more = [*equipment.tools, *(APP_TOOLS if apps else ())]
         tools = tools_for(small_model=model.small, attended=attended, search=equipment.search, more=more)
-        user = await equipment.users.behind(self._session.owner_id)
+        user = await self.sender()
         if known := describe_knowledge(await equipment.knowledge.kinds(user)):
             tools += [SearchKnowledge, ReadDocument]
         agent = Agent(
