@@ -16,6 +16,7 @@ from quor.gateway import Gateway, open_gateway
 from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
 from quor.notices import Mail
+from quor.organization import Organization
 from quor.previews import AppServers, Passes, Shares
 from quor.sessions import (
     Attachments,
@@ -44,6 +45,7 @@ class Runtime:
     users: Users
     groups: Groups
     tokens: Tokens
+    organization: Organization
     catalogue: Catalogue
     gateway: Gateway
     log: EventLog
@@ -127,6 +129,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             settings=settings,
             users=users,
             groups=Groups(database),
+            organization=Organization(database),
             tokens=Tokens(database),
             catalogue=catalogue,
             gateway=gateway,

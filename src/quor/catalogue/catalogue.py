@@ -5,11 +5,12 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import Literal
 
-from pydantic import BaseModel, SecretStr
+from pydantic import SecretStr
 from pydantic_ai.messages import ModelRequest
 from sqlalchemy import JSON, Column, Connection, String, Table
 
-from quor.errors import NotFound
+from quor.catalogue.terms import Priced, Terms, model_terms
+from quor.errors import Conflict, NotFound
 from quor.models import (
     Model,
     ModelError,
@@ -35,7 +36,7 @@ models = Table(
 _TEST_SECONDS = 60
 
 
-class Offer(BaseModel):
+class Offer(Terms):
     id: str
     provider: str
     name: str
@@ -57,9 +58,9 @@ class Catalogue:
         """The environment names a model, which is then the default whatever was saved."""
         return bool(self._settings.base_url or self._settings.model or self._settings.model_folder)
 
-    async def offers(self) -> list[Offer]:
-        """The default comes first."""
-        found = await available_models(self._settings)
+    async def offers(self, *, disabled: bool = False) -> list[Offer]:
+        """The default comes first. With `disabled`, also those that an admin has turned off."""
+        found, terms = await available_models(self._settings), await self._terms()
         pinned = found[:1] if self._pinned else []
         saved = [ModelSpec(**row["spec"]) for row in await self._database.rows(_SAVED)]
         offers: dict[str, Offer] = {}
@@ -69,14 +70,34 @@ class Catalogue:
                 source = "saved"
             elif spec.local and spec not in pinned:
                 source = "detected"
+            own = terms.get(spec.id, Terms())
+            enabled = own.enabled or spec in pinned
             offer = Offer(
-                id=spec.id, provider=spec.provider, name=spec.name, source=source, default=not offers
+                id=spec.id,
+                provider=spec.provider,
+                name=spec.name,
+                source=source,
+                default=enabled and not any(each.default for each in offers.values()),
+                enabled=enabled,
+                price=own.price,
             )
             offers.setdefault(spec.id, offer)
-        return list(offers.values())
+        return [offer for offer in offers.values() if offer.enabled or disabled]
 
     async def find(self, wanted: str | None) -> ModelSpec:
-        """The model with that id, or the default."""
+        """The model with that id, or the default. One that is turned off is refused."""
+        spec = await self.look_up(wanted)
+        if (await self._terms()).get(spec.id, Terms()).enabled:
+            return spec
+        usable = [offer.id for offer in await self.offers() if offer.source != "detected"]
+        if not usable:
+            raise ModelError("Every model is turned off. Ask an admin to enable one, in Settings → Models.")
+        if wanted and spec.id not in usable:
+            raise ModelError(f"An admin has turned off {spec.name}. Start a session with another model.")
+        return await self.look_up(wanted or usable[0])
+
+    async def look_up(self, wanted: str | None) -> ModelSpec:
+        """Whether or not it is turned off."""
         if self._pinned:
             default = await choose_model(self._settings)
             if wanted in (None, default.id):
@@ -105,10 +126,37 @@ class Catalogue:
             models.update().where(models.c.id == model_id).values(chosen_at=now())
         ):
             raise NotFound("There is no such saved model.")
+        await self._database.execute(model_terms.update().filter_by(id=model_id).values(enabled=True))
+
+    async def replace_key(self, model_id: str, key: str) -> None:
+        change = models.update().filter_by(id=model_id).values(sealed_key=self._vault.seal(key))
+        if (await self.offer(model_id)).source != "saved" or not await self._database.execute(change):
+            raise Conflict("This model's key is in the server's environment. Change it there.")
+
+    async def offer(self, model_id: str) -> Offer:
+        for offer in await self.offers(disabled=True):
+            if offer.id == model_id:
+                return offer
+        raise NotFound("There is no such model.")
+
+    async def set_terms(self, model_id: str, values: dict[str, object]) -> None:
+        """Some fields of `Terms`."""
+        if (await self.offer(model_id)).default and self._pinned and values.get("enabled") is False:
+            raise Conflict("The server's environment makes this model the default, so it stays on.")
+
+        def store(connection: Connection) -> None:
+            if not connection.execute(model_terms.update().filter_by(id=model_id).values(values)).rowcount:
+                connection.execute(model_terms.insert().values({"id": model_id, "enabled": True} | values))
+
+        await self._database.write(store)
+
+    async def _terms(self) -> dict[str, Terms]:
+        return {row["id"]: Terms(**row) for row in await self._database.rows(model_terms.select())}
 
     async def remove(self, model_id: str) -> None:
         if not await self._database.execute(models.delete().where(models.c.id == model_id)):
             raise NotFound("There is no such saved model.")
+        await self._database.execute(model_terms.delete().filter_by(id=model_id))
 
     async def open(self, spec: ModelSpec, on_status: Callable[[str], None]) -> Model:
         """A caller that is cancelled leaves a download running for the next."""
@@ -122,9 +170,11 @@ class Catalogue:
             task = self._opening[spec] = asyncio.create_task(open_model(spec, tell))
         self._listeners.append((spec, on_status))
         try:
-            return await asyncio.shield(task)
+            model = await asyncio.shield(task)
         finally:
             self._listeners.remove((spec, on_status))
+        price = (await self._terms()).get(spec.id, Terms()).price
+        return Priced(model, price) if price else model
 
     async def try_out(self, spec: ModelSpec) -> str:
         """Asks it for a word, and returns its answer or raises `ModelError`."""

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
-from sqlalchemy import Column, ColumnElement, Connection, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, select
 
 from quor.gateway.tables import audit
 from quor.store import Database, StoreError, new_id, now
@@ -42,7 +42,9 @@ class AuditFilter(BaseModel):
     user_id: str | None = None
     kind: Kind | None = None
     outcome: Outcome | None = None
-    destination: str | None = Field(default=None, max_length=300, description="Any part of it.")
+    destination: str | None = Field(
+        default=None, max_length=300, description="Any part of a host, or of whom a change was made to."
+    )
     since: AwareDatetime | None = None
     until: AwareDatetime | None = None
     before: str | None = Field(default=None, description="The id of the last entry of the page before.")
@@ -87,16 +89,16 @@ class Audit:
         await self.flush()
         exact = wanted.model_dump(include={"session_id", "user_id", "kind", "outcome"}, exclude_none=True)
         conditions: list[ColumnElement[bool]] = [audit.c[name] == value for name, value in exact.items()]
-        if wanted.destination:
-            conditions.append(audit.c.destination.icontains(wanted.destination, autoescape=True))
+        if wanted.destination:  # they are stored in lower case
+            conditions.append(audit.c.destination.contains(wanted.destination.lower(), autoescape=True))
         if wanted.since:
             conditions.append(audit.c.at >= wanted.since)
         if wanted.until:
             conditions.append(audit.c.at < wanted.until)
         if wanted.before:
             last = audit.alias()
-            position = last.select().with_only_columns(last.c.at, last.c.id).where(last.c.id == wanted.before)
-            conditions.append(tuple_(audit.c.at, audit.c.id) < position.scalar_subquery())
+            at = select(last.c.at).where(last.c.id == wanted.before).scalar_subquery()
+            conditions += [audit.c.at <= at, (audit.c.at < at) | (audit.c.id < wanted.before)]
         query = audit.select().where(*conditions).order_by(audit.c.at.desc(), audit.c.id.desc())
         return [AuditEntry(**row) for row in await self._database.rows(query.limit(wanted.limit))]
 

@@ -17,6 +17,7 @@ from quor.gateway.approvals import Approval, Approvals, Decision, grants_of
 from quor.gateway.audit import Audit, AuditEntry
 from quor.gateway.authority import Authority, load_authority
 from quor.gateway.branches import branch_grant
+from quor.gateway.changes import Changes
 from quor.gateway.credentials import Credential, Credentials
 from quor.gateway.decision import Situation
 from quor.gateway.errors import GatewayError
@@ -42,6 +43,7 @@ class Gateway:
         approval_seconds: float,
     ) -> None:
         self.audit = Audit(database)
+        self.changes = Changes(database, self.audit)
         self.approvals = Approvals(database, log)
         self.credentials = Credentials(database, vault)
         self.authority = authority
@@ -95,7 +97,8 @@ class Gateway:
         await self.review_all()
 
     def note_change(self, user_id: str | None, what: str) -> None:
-        self.audit.record(AuditEntry(kind="admin", outcome="noted", user_id=user_id, rule=what))
+        """In a request, an id from its path is replaced by that thing's name."""
+        self.changes.note(user_id, what)
 
     def note_limit(self, user_id: str, what: str) -> None:
         self.audit.record(AuditEntry(kind="limit", outcome="blocked", user_id=user_id, rule=what))

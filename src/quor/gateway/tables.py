@@ -55,7 +55,7 @@ audit = Table(
     "audit",
     metadata,
     Column("id", String, primary_key=True),
-    Column("at", Moment, nullable=False, index=True),
+    Column("at", Moment, nullable=False),
     Column("kind", String, nullable=False),
     Column("outcome", String, nullable=False),
     Column("user_id", String),
@@ -67,4 +67,7 @@ audit = Table(
     Column("sent", BigInteger, nullable=False),
     Column("received", BigInteger, nullable=False),
     Index(None, "session_id", "at"),
+    # These hold every column that is filtered on, so a search reads no row that it does not return.
+    Index("ix_audit_by_time", "at", "kind", "outcome", "destination"),
+    Index("ix_audit_by_user", "user_id", "at", "kind", "outcome", "destination"),
 )

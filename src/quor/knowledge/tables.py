@@ -42,6 +42,7 @@ sources = Table(
     *_texts("name", "kind", "scope", "phase", "problem"),
     Column("options", JSON, nullable=False),
     Column("wanted", Boolean, nullable=False),
+    Column("paused", Boolean, nullable=False, server_default=false()),
     Column("done", Integer, nullable=False),
     Column("total", Integer),
     Column("tried_at", Moment),

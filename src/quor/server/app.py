@@ -39,7 +39,7 @@ from quor.server.routes import (
     turns,
     users,
 )
-from quor.server.state import IN_DIRECTORY, IN_SESSION, State, require_admin, require_login
+from quor.server.state import AUDITED, IN_DIRECTORY, IN_SESSION, State, require_admin, require_login
 
 _PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "What is wrong"}}
 
@@ -80,7 +80,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         network,
         audit,
     ):
-        api.include_router(module.router, dependencies=[Depends(require_login)])
+        api.include_router(module.router, dependencies=[Depends(require_login), AUDITED])
     for prefix, owned in (
         ("/sessions/{session_id}", IN_SESSION),
         ("/directories/{directory_id}", IN_DIRECTORY),

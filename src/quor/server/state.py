@@ -1,6 +1,7 @@
 """What routes depend on: the server's state, the caller, and the session in the path."""
 
 import secrets
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
@@ -11,6 +12,7 @@ from starlette.requests import HTTPConnection
 from quor.accounts import Throttle, User
 from quor.gateway import Access
 from quor.runtime import Runtime
+from quor.server.auditing import auditing
 from quor.sessions import Session
 from quor.workspaces import Directory, Workspace
 
@@ -64,7 +66,15 @@ async def require_login(quor: Quor, secret: Secret) -> User:
 Caller = Annotated[User, Depends(require_login)]
 
 
-async def require_admin(caller: Caller) -> None:
+async def _audited(request: Request, quor: Quor, caller: Caller) -> AsyncIterator[None]:
+    async with auditing(request, quor.gateway, caller):
+        yield
+
+
+AUDITED = Depends(_audited, scope="function")  # so the entry is stored before the caller is answered
+
+
+async def require_admin(caller: Caller, _: Annotated[None, AUDITED]) -> None:
     if caller.role != "admin":
         raise HTTPException(403, "Only an admin can do that.")
 

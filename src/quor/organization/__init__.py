@@ -1,0 +1,5 @@
+"""What an admin has decided for the whole organization."""
+
+from quor.organization.choices import MOST_INSTRUCTIONS, Choices, Organization, Sharers, UploadChoices
+
+__all__ = ["MOST_INSTRUCTIONS", "Choices", "Organization", "Sharers", "UploadChoices"]
