@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager
 
 from sqlalchemy import Connection
 
+from quor.store import Database
+
 _TOKENS = "tokenize = 'porter unicode61 remove_diacritics 2'"
 _SCHEMA = (
     f"""VIRTUAL TABLE IF NOT EXISTS knowledge_text
@@ -27,6 +29,30 @@ def prepare(connection: Connection) -> None:
     """Before the first passage is stored. From then on the index follows the table by itself."""
     for statement in _SCHEMA:
         connection.exec_driver_sql(f"CREATE {statement}")
+
+
+def rebuild(connection: Connection) -> None:
+    """For passages that were stored before there was an index, as in a restore."""
+    if connection.exec_driver_sql("SELECT 1 FROM knowledge_sources").first():
+        prepare(connection)
+        connection.exec_driver_sql("INSERT INTO knowledge_text (knowledge_text) VALUES ('rebuild')")
+
+
+async def purge(database: Database) -> None:
+    """The index keeps a deleted passage's words until its parts are merged into one. That is done a little
+    at a time, so that other writes get their turn."""
+
+    def merge(connection: Connection) -> bool:
+        run = connection.exec_driver_sql
+        if not run("SELECT 1 FROM sqlite_master WHERE name = 'knowledge_text'").first():
+            return False
+        before = run("SELECT total_changes()").scalar_one()
+        run("INSERT INTO knowledge_text (knowledge_text, rank) VALUES ('merge', ?)", (pages,))
+        return bool(run("SELECT total_changes()").scalar_one() - before > 1)
+
+    pages = -200  # a negative count begins a merge of everything, and a positive one carries it on
+    while await database.write(merge):
+        pages = 200
 
 
 def stems_of(*texts: str) -> list[list[str]]:

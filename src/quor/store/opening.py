@@ -10,10 +10,14 @@ from quor.store.database import Database, StoreError
 from quor.store.vault import Vault
 
 
-@asynccontextmanager
-async def open_store() -> AsyncIterator[tuple[Database, Vault]]:
+def require_sqlite() -> None:
     if os.environ.get("QUOR_DATABASE_URL"):  # ignored, it would put data where its owner does not expect it
         raise StoreError("This release keeps its data in SQLite alone. Unset QUOR_DATABASE_URL.")
+
+
+@asynccontextmanager
+async def open_store() -> AsyncIterator[tuple[Database, Vault]]:
+    require_sqlite()
     home = data_folder()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -28,6 +28,11 @@ class Vault:
                 "Restore that file from a backup, or enter the secret again."
             ) from None
 
+    def keys(self) -> bytes:
+        """The file's contents, for a backup."""
+        self._cipher()
+        return self._path.read_bytes()
+
     def rotate(self, connection: Connection) -> int:
         """Seals every secret with a new key, inside the caller's transaction, and returns how many.
 
