@@ -6,7 +6,7 @@ import click
 
 from quor.cli.group import quor
 from quor.sandbox import format_size, parse_size
-from quor.settings import Settings
+from quor.settings import READ_ELSEWHERE, Settings
 
 
 def commands(command: click.Command, parent: click.Context | None = None) -> Iterator[str]:
@@ -20,7 +20,8 @@ def commands(command: click.Command, parent: click.Context | None = None) -> Ite
 
 def settings() -> Iterator[str]:
     yield "| Variable | Default | Meaning |\n|---|---|---|"
-    yield "| `QUOR_HOME` | ~/.local/share/quor | The folder that holds all of a deployment's data. |"
+    for name, (default, meaning) in READ_ELSEWHERE.items():
+        yield f"| `{name}` | {default} | {meaning} |"
     for name, field in Settings.model_fields.items():
         default = "" if field.default_factory or field.default is None else field.default
         if isinstance(default, int) and default >= parse_size("1M") and default % 1024 == 0:

@@ -1,5 +1,7 @@
 """Every setting, each read from an environment variable that starts with QUOR_."""
 
+import difflib
+import logging
 import os
 from typing import Annotated, Literal
 
@@ -22,6 +24,17 @@ from quor.workspaces import Allowance, machine_cores
 
 Size = Annotated[int, BeforeValidator(lambda value: parse_size(str(value))), Field(gt=0)]
 MB = 1 << 20
+
+READ_ELSEWHERE = {
+    "QUOR_HOME": ("~/.local/share/quor", "The folder that holds all of a deployment's data."),
+    "QUOR_DATABASE_URL": ("", "Refused by this release, which keeps its data in SQLite."),
+    "QUOR_URL": ("", "The server that commands talk to, in place of `quor login`'s; `local` for none."),
+    "QUOR_TOKEN": ("", "The API token for that server."),
+    "QUOR_SKIP_PROGRAMS": ("", "If set, `./quor` does not offer to install missing system programs."),
+    "QUOR_CHECKOUT": ("", "Set by `./quor` to its own folder, so that a local model's engine can be added."),
+}
+"""Each with its default and meaning. They are needed by commands that cannot wait for this module's imports,
+or before Python starts."""
 
 
 def _memory() -> int:
@@ -105,6 +118,18 @@ class Settings(ModelSettings):
         description="Web apps are served at NAME.DOMAIN, over HTTPS. Without it, NAME.localhost.",
     )
 
+    log_format: Literal["text", "json"] = Field(default="text", description="The server's log: text or json.")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        default="warning", description="debug, info, warning or error. From info, each request is logged."
+    )
+    metrics_token: SecretStr | None = Field(
+        default=None, min_length=16, description="Opens /api/admin/metrics alone. At least 16 characters."
+    )
+    least_free_disk: Size = Field(default=500 * MB, description="With less free, the server is not ready.")
+    stop_delay: float = Field(
+        default=0, ge=0, le=600, description="Seconds that it still answers after SIGTERM, as not ready."
+    )
+
     @field_validator("preview_domain")
     @classmethod
     def _check_preview_domain(cls, text: str | None, info: ValidationInfo) -> str | None:
@@ -146,8 +171,21 @@ class Settings(ModelSettings):
         )
 
 
-def load_settings(**overrides: object) -> Settings:
+def warn_of_unknown_variables() -> None:
+    """A misspelt setting would otherwise be ignored in silence."""
+    known = [name.removeprefix("QUOR_") for name in READ_ELSEWHERE] + [*map(str.upper, Settings.model_fields)]
+    for variable in sorted(os.environ):
+        prefix, _, name = variable.upper().partition("_")
+        if prefix == "QUOR" and name not in known and not name.startswith("TEST_"):
+            nearest = difflib.get_close_matches(name, known, n=1)
+            advice = f"Did you mean QUOR_{nearest[0]}?" if nearest else "See docs/reference.md."
+            logging.getLogger(__name__).warning("%s is not a setting, and is ignored. %s", variable, advice)
+
+
+def load_settings(*, quietly: bool = False, **overrides: object) -> Settings:
     """The environment's settings, with those overrides that are not None."""
+    if not quietly:
+        warn_of_unknown_variables()
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})  # type: ignore[arg-type]
     except ValidationError as error:

@@ -1,13 +1,13 @@
 """`quor serve`: the web app and its API."""
 
 import asyncio
-import logging
 import resource
 
 import click
 
 from quor.server import serve
-from quor.settings import load_settings
+from quor.settings import load_settings, warn_of_unknown_variables
+from quor.telemetry.logs import configure_logs
 
 
 @click.command("serve", context_settings={"show_default": True})
@@ -18,8 +18,10 @@ def command(port: int, host: str) -> None:
 
     Ctrl-C or SIGTERM lets running commands finish. Turns carry on at the next start, even after a kill.
     """
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    settings = load_settings(quietly=True)
+    configure_logs(as_json=settings.log_format == "json", level=settings.log_level)
+    warn_of_unknown_variables()
     # Each sandbox holds several descriptors, and the usual soft limit of 1,024 would run out first.
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536), most))
-    asyncio.run(serve(load_settings(), host, port, click.echo))
+    asyncio.run(serve(settings, host, port, click.echo))

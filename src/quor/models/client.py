@@ -21,6 +21,7 @@ from quor.models.hosted import HOSTED
 from quor.models.interface import Progress, Prompt, Reply, Retry, TextDelta, ThinkingDelta
 from quor.models.settings import ModelSpec
 from quor.models.traits import SMALL_WINDOW, Traits
+from quor.telemetry import metrics
 
 # Too large a guess costs one refused request, after which the caller compacts.
 USUAL_WINDOW = 128_000
@@ -66,7 +67,8 @@ class Client:
         failures, dropped_images = 0, False
         while True:
             try:
-                response = await self._stream(prompt, messages, settings, on_progress, enough)
+                with metrics.model_call(self.spec.id):
+                    response = await self._stream(prompt, messages, settings, on_progress, enough)
                 break
             except AgentRunError as error:
                 failure = judge(error, self._endpoint, self._backend.base_url or "")
@@ -88,7 +90,11 @@ class Client:
                 self._stand_ins.put(original, None if sent is original else sent)
         elif not self._took_images:
             self._took_images = any(map(has_images, messages[-1:]))
-        return self._account(prompt, response)
+        reply = self._account(prompt, response)
+        metrics.count_tokens(
+            self.spec.id, input=reply.input_tokens, cached=reply.cached_tokens, output=reply.output_tokens
+        )
+        return reply
 
     def _sendable(self, message: ai.ModelMessage) -> ai.ModelMessage:
         if id(message) not in self._stand_ins.by_id:

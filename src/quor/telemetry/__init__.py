@@ -1,0 +1,1 @@
+"""What a server tells its operator: log lines and metrics. Any package may add to either."""
