@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from quor.accounts import Groups, Holding, Tokens, Users
+from quor.accounts.spaces import Spaces
 from quor.agent import Budget
 from quor.agent.tools import SearchService, generate_image_by
 from quor.apps import Apps
@@ -22,6 +23,7 @@ from quor.sessions import (
     Attachments,
     Equipment,
     Forks,
+    Handovers,
     Leases,
     MySandboxes,
     Places,
@@ -44,6 +46,7 @@ class Runtime:
     settings: Settings
     users: Users
     groups: Groups
+    spaces: Spaces
     tokens: Tokens
     organization: Organization
     catalogue: Catalogue
@@ -54,6 +57,7 @@ class Runtime:
     attachments: Attachments
     worker: Worker
     places: Places
+    handovers: Handovers
     my_sandboxes: MySandboxes
     undoing: Undoing
     forks: Forks
@@ -129,6 +133,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             settings=settings,
             users=users,
             groups=Groups(database),
+            spaces=Spaces(database),
             organization=Organization(database),
             tokens=Tokens(database),
             catalogue=catalogue,
@@ -139,6 +144,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             attachments=Attachments(database, uploads),
             worker=worker,
             places=places,
+            handovers=Handovers(database, leases, workspaces, places, worker),
             my_sandboxes=MySandboxes(
                 database, workspaces, places, worker, standings, budgets, Toolbox(scratch)
             ),

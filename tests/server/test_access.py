@@ -37,6 +37,8 @@ def request(client, method, path, names):
         names = names | {"terminal_id": names.get("directory_terminal_id", "x")}
     url = re.sub(r"\{(\w+)\}", lambda match: names.get(match[1], "x"), path.removeprefix("/api"))
     fields = {"text": "Hello", "title": "Mine", "decision": "reject", "scope": "private"}
+    if "{space_id}" in path:
+        fields |= {"email": names.get("email", "x@example.com"), "role": "viewer"}
     body = {"json": fields} if method != "GET" else {}
     if url.endswith(("/attachments", "/files")):
         body = {"files": {"file": ("b.txt", b"b")}}
@@ -79,6 +81,12 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
     names["directory_id"] = api.ok("POST", "/directories", json={"name": "Mine"})["id"]
     directory = f"/directories/{names['directory_id']}"
     names["directory_terminal_id"] = api.ok("POST", f"{directory}/terminals", json={})["id"]
+    names["space_id"], names["email"] = (
+        api.ok("POST", "/spaces", json={"name": "Ours"})["id"],
+        server.user().user.email,
+    )
+    colleague = {"email": server.user().user.email}
+    names["member_id"] = api.ok("POST", f"/spaces/{names['space_id']}/members", json=colleague)["id"]
     made = unzipped(session.get("archive").content)
     api.ok("POST", f"{directory}/files", files=[("file", each) for each in made.items()])
     unknown = {name: "0" * 16 for name in names if name.endswith("_id")}
@@ -94,7 +102,9 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
 
     def order(route):  # what destroys something goes after what needs it
         return [
-            route[1].endswith(("{session_id}", "{skill_id}", "{share_id}", "{source_id}", "{directory_id}"))
+            route[1].endswith(
+                ("{session_id}", "{skill_id}", "{share_id}", "{source_id}", "{directory_id}", "{space_id}")
+            )
             and route[0] == "DELETE",
             route[0] == "POST" and not NOT_NOW.search(route[1]),
             route[0] == "DELETE",

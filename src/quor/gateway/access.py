@@ -50,6 +50,8 @@ class Subject:
     """Whose Apps it may use."""
     mcp_servers: Sequence[str] | None = None
     """Those of them that it may use; None is all."""
+    apps: Sequence[str] | None = None
+    """Likewise, of Apps of every kind."""
 
 
 @dataclass(frozen=True)
@@ -291,6 +293,7 @@ class Access:
     ) -> tuple[str, str] | None:
         session_id, seconds = self._subject.session_id, self.gateway.approval_seconds
         assert session_id
+        ask = replace(ask, sender_id=self._subject.user_id)
         return await self._asking.obtain(
             session_id, ask, caller, seconds, lambda: self.record("approval", "asked", ask.title, request)
         )

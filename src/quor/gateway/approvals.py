@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, column, exists, func, select, table
 
 from quor.errors import Conflict, NotFound
 from quor.events import ApprovalRequested, EventLog
@@ -29,6 +29,8 @@ class Approval(BaseModel):
 
     id: str
     session_id: str
+    sender_id: str | None = None
+    """Whose credentials the request would use. In a shared space only they can answer."""
     call_id: str | None
     """The tool call that waits for it; null for a connection from inside the sandbox."""
     title: Text
@@ -54,6 +56,7 @@ class Ask:
     fingerprint: str
     """Of all that would be sent. "Once" holds for this and nothing else."""
     choices: tuple[Decision, ...] = ("once", "session", "reject")
+    sender_id: str | None = None
 
 
 class AwaitingApproval(Exception):
@@ -73,10 +76,18 @@ def expire_for_calls(connection: Connection, session_id: str) -> None:
     connection.execute(approvals.update().where(for_calls, _PENDING).values(decision="expired"))
 
 
+def expire_all(connection: Connection, session_id: str) -> None:
+    """When the session stops acting for whoever was asked."""
+    waiting = approvals.update().where(approvals.c.session_id == session_id, _PENDING)
+    connection.execute(waiting.values(decision="expired", used=True))
+
+
 def grants_of(
-    connection: Connection, session_id: str, private_since: datetime | None = None
+    connection: Connection, session_id: str, sender_id: str | None, private_since: datetime | None = None
 ) -> frozenset[str]:
+    """What one person has allowed holds for nobody else's turns."""
     lasting = (approvals.c.session_id == session_id) & approvals.c.decision.in_(("session", "web"))
+    lasting &= approvals.c.sender_id == sender_id
     if private_since:  # a host that was allowed when there was nothing to lose is asked about again
         lasting &= (approvals.c.created_at >= private_since) | approvals.c.scope.not_like("host %")
     rows = connection.execute(select(approvals.c.decision, approvals.c.scope).where(lasting))
@@ -105,9 +116,13 @@ class Approvals:
         query = approvals.select().where(approvals.c.session_id == session_id, _PENDING)
         return [Approval(**row) for row in await self._database.rows(query.order_by(approvals.c.created_at))]
 
-    async def find(self, session_id: str, call_id: str | None, fingerprint: str) -> Approval | None:
+    async def find(self, session_id: str, call_id: str | None, ask: Ask) -> Approval | None:
         query = approvals.select().filter_by(
-            session_id=session_id, call_id=call_id, fingerprint=fingerprint, used=False
+            session_id=session_id,
+            sender_id=ask.sender_id,
+            call_id=call_id,
+            fingerprint=ask.fingerprint,
+            used=False,
         )
         return next((Approval(**row) for row in await self._database.rows(query)), None)
 
@@ -115,6 +130,7 @@ class Approvals:
         approval = Approval(
             id=new_id(),
             session_id=session_id,
+            sender_id=ask.sender_id,
             call_id=call_id,
             title=ask.title,
             why=ask.why,
@@ -150,12 +166,20 @@ class Approvals:
         return approval
 
     async def grant(self, session_id: str, title: str, scope: str) -> None:
-        """What the user has allowed without being asked."""
+        """What the session's owner has allowed without being asked."""
+        sessions = table("sessions", column("id"), column("owner_id"))
+        owner = select(sessions.c.owner_id).where(sessions.c.id == session_id).scalar_subquery()
         said = {"title": title, "why": "It was allowed beforehand.", "detail": title, "reason": ""}
         facts = {"scope": scope, "fingerprint": scope, "choices": ["session"], "decision": "session"}
         await self._database.execute(
             approvals.insert().values(
-                id=new_id(), session_id=session_id, used=True, created_at=now(), **said, **facts
+                id=new_id(),
+                session_id=session_id,
+                sender_id=owner,
+                used=True,
+                created_at=now(),
+                **said,
+                **facts,
             )
         )
 
@@ -167,6 +191,7 @@ class Approvals:
 
         def store(connection: Connection) -> None:
             waiting = approvals.update().where(approvals.c.session_id == approval.session_id, _PENDING)
+            waiting = waiting.filter_by(sender_id=approval.sender_id)
             if not connection.execute(
                 waiting.filter_by(id=approval.id).values(decision=decision, reason=reason)
             ).rowcount:

@@ -34,7 +34,7 @@ class Asking:
         approvals = self._approvals
         call_id, agent_id = (caller.call_id, caller.agent_id) if isinstance(caller, Caller) else (None, None)
         async with self._requesting:  # the same request twice is one question
-            approval = await approvals.find(session_id, call_id, ask.fingerprint)
+            approval = await approvals.find(session_id, call_id, ask)
             if approval is None:
                 try:
                     approval = await approvals.request(session_id, call_id, agent_id, ask)

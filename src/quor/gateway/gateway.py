@@ -148,7 +148,7 @@ class Gateway:
     async def situation_of(self, subject: Subject) -> tuple[Situation, Sequence[Credential]]:
         def read(connection: Connection) -> tuple[str | None, bool, frozenset[str]]:
             marked_at = connection.scalar(_marked(subject.workspace_id))
-            grants = grants_of(connection, subject.session_id or "", marked_at)
+            grants = grants_of(connection, subject.session_id or "", subject.user_id, marked_at)
             return connection.scalar(_POLICY), marked_at is not None, grants
 
         stored, private, grants = await self._database.read(read)
@@ -174,6 +174,7 @@ class Gateway:
         apps = (
             await self.services.services(subject.app_user_id) if self.services and subject.app_user_id else ()
         )
+        apps = [app for app in apps if subject.apps is None or app.id in subject.apps]
         chosen = subject.mcp_servers
         return tuple(app for app in apps if not app.tools_only or chosen is None or app.id in chosen)
 

@@ -17,6 +17,7 @@ from sqlalchemy import (
 )
 
 from quor.accounts import User, groups_of
+from quor.accounts.spaces import Narrowed
 from quor.store import Moment, metadata
 
 
@@ -130,7 +131,8 @@ def visible_to(user: User | None) -> ColumnElement[bool]:
     if user is None:
         return everyone
     shared = select(source_groups.c.source_id).where(source_groups.c.group_id.in_(groups_of(user.id)))
-    return everyone | (sources.c.owner_id == user.id) | sources.c.id.in_(shared)
+    theirs = everyone | (sources.c.owner_id == user.id) | sources.c.id.in_(shared)
+    return theirs & sources.c.id.in_(user.sources) if isinstance(user, Narrowed) else theirs
 
 
 def readable_by(user: User | None) -> ColumnElement[bool]:

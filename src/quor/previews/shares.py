@@ -110,6 +110,10 @@ class Shares:
         facts = {"title": title, "scope": scope, "digest": app.digest, "installs": bool(app.install)}
         async with self._changing.setdefault(session_id, asyncio.Lock()):
             known = await self._database.rows(shares.select().filter_by(session_id=session_id, path=app.path))
+            if known and known[0]["owner_id"] != owner.id:
+                raise Forbidden(
+                    "Somebody else has shared this app. Ask them to update it, or fork the session."
+                )
             share_id, old = (known[0]["id"], known[0]["workspace_id"]) if known else (new_id(), None)
             if not known:
                 place = {"id": share_id, "owner_id": owner.id, "session_id": session_id, "path": app.path}

@@ -35,6 +35,7 @@ from quor.server.routes import (
     repositories,
     sessions,
     skills,
+    spaces,
     terminals,
     turns,
     users,
@@ -60,6 +61,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     api.include_router(entry.router)
     for module in (
         account,
+        spaces,
         sessions,
         messages,
         events,

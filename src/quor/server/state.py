@@ -3,18 +3,18 @@
 import secrets
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
 from starlette.requests import HTTPConnection
 
 from quor.accounts import Throttle, User
-from quor.gateway import Access
+from quor.accounts.spaces import Space, SpaceRole, viewers_cannot
 from quor.runtime import Runtime
 from quor.server.auditing import auditing
-from quor.sessions import Session
-from quor.workspaces import Directory, Workspace
+from quor.sessions import Place, Session
+from quor.workspaces import Directory
 
 COOKIE = "quor_login"
 
@@ -79,12 +79,44 @@ async def require_admin(caller: Caller, _: Annotated[None, AUDITED]) -> None:
         raise HTTPException(403, "Only an admin can do that.")
 
 
-async def _session(session_id: str, quor: Quor, caller: Caller) -> Session:
-    return await quor.sessions.get(session_id, caller)
+async def _space(space_id: str, quor: Quor, caller: Caller) -> Space:
+    return await quor.spaces.get(caller, space_id)
+
+
+OwnSpace = Annotated[Space, Depends(_space)]
+
+
+async def role_for(quor: Runtime, session: Session, user: User) -> SpaceRole:
+    return (await quor.spaces.get(user, session.space_id)).role if session.space_id else "owner"
+
+
+async def require_editor(quor: Runtime, session: Session, user: User) -> None:
+    if await role_for(quor, session, user) == "viewer":
+        raise viewers_cannot()
+
+
+def _only_looks(request: HTTPConnection) -> bool:
+    return request.scope.get("method") in ("GET", "HEAD")  # a WebSocket has none
+
+
+async def _session(request: HTTPConnection, session_id: str, quor: Quor, caller: Caller) -> Session:
+    """Every route beneath a session comes through here, so a new one is closed to viewers unless it reads."""
+    session = await quor.sessions.get(session_id, caller)
+    if not _only_looks(request):
+        await require_editor(quor, session, caller)
+    return session
 
 
 IN_SESSION = Depends(_session)
 OwnSession = Annotated[Session, IN_SESSION]
+
+
+async def _taken(session: OwnSession, quor: Quor, caller: Caller) -> Session:
+    return await quor.handovers.take(session, caller)
+
+
+TakenSession = Annotated[Session, Depends(_taken)]
+"""For a route that changes its files or how it runs. 409 during somebody else's turn."""
 
 
 async def _directory(directory_id: str, quor: Quor, caller: Caller) -> Directory:
@@ -95,18 +127,22 @@ IN_DIRECTORY = Depends(_directory)
 OwnDirectory = Annotated[Directory, IN_DIRECTORY]
 
 
-class Place(NamedTuple):
-    workspace: Workspace
-    access: Access
-
-
-async def find_place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
+async def shown_place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
     if session_id := request.path_params.get("session_id"):
-        session = await quor.sessions.get(session_id, caller)
-        return Place(quor.places.workspace(session), quor.places.access(session))
+        return quor.places.shown_to(await _session(request, session_id, quor, caller), caller)
     directory = await _directory(request.path_params["directory_id"], quor, caller)
     return Place(quor.places.directory(directory.id, caller.id), quor.places.directory_access(directory.id))
 
 
-OwnPlace = Annotated[Place, Depends(find_place)]
-"""For routes that are included both beneath a session and beneath a working directory."""
+async def _own_place(request: Request, quor: Quor, caller: Caller) -> Place:
+    if (session_id := request.path_params.get("session_id")) and not _only_looks(request):
+        await _taken(await _session(request, session_id, quor, caller), quor, caller)
+    return await shown_place(request, quor, caller)
+
+
+OwnPlace = Annotated[Place, Depends(_own_place)]
+"""For routes that are included both beneath a session and beneath a working directory. In a shared space,
+a request that could change something first makes the session's sandbox the caller's."""
+
+ShownPlace = Annotated[Place, Depends(shown_place)]
+"""For one that changes no file, whatever its method. It takes the sandbox from nobody."""

@@ -3,9 +3,10 @@
 from quor.sessions.attachments import Attachments, Upload, UploadLimits
 from quor.sessions.equipment import Equipment
 from quor.sessions.forks import Forks
+from quor.sessions.handovers import Handovers
 from quor.sessions.leases import Leases
 from quor.sessions.my_sandbox import MySandboxes
-from quor.sessions.places import Places
+from quor.sessions.places import Place, Places
 from quor.sessions.queue import MessageText, Queue, QueuedMessage
 from quor.sessions.receipts import Receipt, receipt_for
 from quor.sessions.records import PermissionMode, Session, Sessions
@@ -22,11 +23,13 @@ __all__ = [
     "Equipment",
     "FileChange",
     "Forks",
+    "Handovers",
     "Leases",
     "MessageText",
     "MySandboxes",
     "OnConflict",
     "PermissionMode",
+    "Place",
     "Places",
     "Queue",
     "QueuedMessage",

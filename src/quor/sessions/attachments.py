@@ -4,10 +4,11 @@ from collections.abc import AsyncIterable, AsyncIterator
 from dataclasses import dataclass
 
 from pydantic import BaseModel
+from sqlalchemy import select
 
 from quor.errors import NotFound, QuorError, TooLarge
 from quor.sandbox import format_size, free_attachment_path
-from quor.sessions.tables import attachments
+from quor.sessions.tables import attachments, sessions
 from quor.store import Database, new_id, now
 from quor.workspaces import Workspace
 
@@ -23,6 +24,7 @@ class UploadLimits:
 
 class Upload(BaseModel):
     id: str
+    sender_id: str | None = None
     path: str
     size: int
     message_id: str | None
@@ -39,8 +41,14 @@ class Attachments:
         return [Upload(**row) for row in await self._database.rows(query.order_by(attachments.c.created_at))]
 
     async def add(
-        self, session_id: str, workspace: Workspace, name: str, chunks: AsyncIterable[bytes]
+        self,
+        session_id: str,
+        workspace: Workspace,
+        name: str,
+        chunks: AsyncIterable[bytes],
+        sender_id: str | None = None,
     ) -> Upload:
+        """With no `sender_id`, it is from the session's owner."""
         name = name.rpartition("/")[2]
         if name in ("", ".", "..") or "\0" in name or len(name.encode()) > _LONGEST_NAME:
             raise QuorError(
@@ -77,13 +85,20 @@ class Attachments:
                 await sandbox.files.write(
                     path, counted(self.limits.total - sum(each.size for each in earlier))
                 )
-                upload = Upload(id=new_id(), path=path, size=size, message_id=None)
+                sender_id = sender_id or await self._database.value(
+                    select(sessions.c.owner_id).filter_by(id=session_id)
+                )
+                upload = Upload(id=new_id(), sender_id=sender_id, path=path, size=size, message_id=None)
                 row = {**upload.model_dump(), "session_id": session_id, "created_at": now()}
                 await self._database.execute(attachments.insert().values(row))
                 return upload
 
-    async def remove(self, session_id: str, workspace: Workspace, upload_id: str) -> None:
-        unsent = attachments.delete().filter_by(session_id=session_id, id=upload_id, message_id=None)
+    async def remove(
+        self, session_id: str, workspace: Workspace, upload_id: str, sender_id: str | None
+    ) -> None:
+        unsent = attachments.delete().filter_by(
+            session_id=session_id, id=upload_id, message_id=None, sender_id=sender_id
+        )
         path = await self._database.write(
             lambda connection: connection.scalar(unsent.returning(attachments.c.path))
         )

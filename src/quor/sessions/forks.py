@@ -19,10 +19,17 @@ class Forks:
         self._gateway = gateway
 
     async def fork(
-        self, session: Session, timeline: Timeline, turn_seq: int | None, *, model: str | None, before: bool
+        self,
+        session: Session,
+        timeline: Timeline,
+        turn_seq: int | None,
+        *,
+        model: str | None,
+        before: bool,
+        user_id: str | None = None,
     ) -> Session:
         """From the end of that turn or, to try it another way, from just `before` it. Its files are put in
-        place when its sandbox first starts."""
+        place when its sandbox first starts. In a shared space it stays there, and is `user_id`'s."""
         turn = timeline.turn(turn_seq)
         if not (before or turn.end):
             raise Conflict("That turn has not ended. Wait for it, or fork from before it.")
@@ -38,6 +45,8 @@ class Forks:
             | {"title": f"{session.title[:190]} (fork)", "model": model or session.model, "status": "idle"}
             | {"attention": None, "stopping": False, "created_at": created, "updated_at": now()}
         )
+        if session.space_id:
+            fork.owner_id = fork.sender_id = user_id
         workspace = self._workspaces.get(fork.workspace_id)
 
         def insert(connection: Connection) -> None:

@@ -140,7 +140,7 @@ class MySandboxes:
 
 
 def _of(user: User) -> ColumnElement[bool]:
-    owner = sessions.c.owner_id == user.id
-    return (owner | sessions.c.owner_id.is_(None) if user.operator else owner) & (
+    sender = sessions.c.sender_id == user.id
+    return (sender | sessions.c.sender_id.is_(None) if user.operator else sender) & (
         sessions.c.status != DELETED
     )

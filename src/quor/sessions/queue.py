@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from quor.errors import Conflict, NotFound, TooLarge
+from quor.errors import Conflict, Forbidden, NotFound, TooLarge
 from quor.sessions.records import read_session
 from quor.sessions.tables import attachments, queued_messages, sessions
 from quor.store import Database, new_id, now
@@ -69,19 +69,20 @@ class Queue:
         *,
         sender_id: str | None = None,
     ) -> QueuedMessage:
-        """It takes along the uploads that have not been sent. While the turn waits on a question, it is the
-        answer. `model` becomes the session's if it has none. With no `sender_id`, it is from the
-        session's owner."""
+        """It takes along its sender's unsent uploads. While their turn waits on a question, it is the
+        answer. `model` becomes the session's if it has none. With no `sender_id`, or outside a shared space,
+        it is from the session's owner."""
 
         def insert(connection: Connection) -> QueuedMessage:
             session = read_session(connection, session_id)
             waiting = select(func.count()).where(queued_messages.c.session_id == session_id)
-            answer = session.status == "waiting"
+            sender = (session.space_id and sender_id) or session.owner_id
+            answer = session.status == "waiting" and sender == session.sender_id
             if not answer and connection.execute(waiting).scalar_one() >= MOST_QUEUED:
                 raise TooLarge(f"At most {MOST_QUEUED} messages can wait in a session. Remove one, or wait.")
             row = {
                 "id": new_id(),
-                "sender_id": sender_id or session.owner_id,
+                "sender_id": sender,
                 "text": text,
                 "skills": list(skills),
                 "apps": list(apps),
@@ -90,12 +91,15 @@ class Queue:
             }
             connection.execute(queued_messages.insert().values(session_id=session_id, **row))
             unsent = (attachments.c.session_id == session_id) & attachments.c.message_id.is_(None)
+            unsent &= attachments.c.sender_id == sender
             send = (
                 attachments.update().where(unsent).values(message_id=row["id"]).returning(attachments.c.path)
             )
             paths = connection.scalars(send).all()
-            change: dict[str, object] = {"attention": None, "model": session.model or model}
-            if session.status in ("idle", "waiting"):
+            change: dict[str, object] = {"model": session.model or model}
+            if sender == session.sender_id or session.status == "idle":
+                change.update(attention=None)
+            if answer or session.status == "idle":
                 change.update(status="queued", title=session.title or title_from(text), updated_at=now())
             connection.execute(sessions.update().where(sessions.c.id == session_id).values(change))
             return QueuedMessage.model_validate({**row, "attachments": paths})
@@ -104,6 +108,14 @@ class Queue:
 
     async def waiting(self, session_id: str) -> list[QueuedMessage]:
         return await self._database.read(lambda connection: waiting_in(connection, session_id))
+
+    async def require_sender(self, session_id: str, message_id: str, user_id: str) -> None:
+        """A message runs with its sender's rights, so nobody else may put words in it."""
+        others = select(func.count()).where(
+            _one(session_id, message_id), queued_messages.c.sender_id != user_id
+        )
+        if await self._database.value(others):
+            raise Forbidden("That message is somebody else's. Ask them to change it.")
 
     async def edit(self, session_id: str, message_id: str, text: str) -> None:
         if not await self._database.execute(

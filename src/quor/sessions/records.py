@@ -2,13 +2,14 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
-from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
+from pydantic import BaseModel, ConfigDict, model_validator
+from sqlalchemy import ColumnElement, Connection, case, func, or_, select
 
 from quor.accounts import MachineUser, User
 from quor.accounts.space_tables import space_members
+from quor.accounts.spaces import PERSONAL
 from quor.errors import Conflict, NotFound
 from quor.events import mentions
 from quor.gateway import Approval, NetworkMode
@@ -54,6 +55,19 @@ class Session(BaseModel):
     updated_at: datetime
     """When a message or a turn last changed its status; the same as `created_at` before the first."""
 
+    @model_validator(mode="after")
+    def _has_a_sender(self) -> Self:
+        self.sender_id = self.sender_id or self.owner_id  # null would stand for the operator
+        return self
+
+    def acts_for(self, user: User) -> bool:
+        """Of somebody who can see it."""
+        return self.space_id is None or self.sender_id == user.id
+
+    def as_seen_by(self, user: User | None) -> "Session":
+        """It calls for the attention of its sender alone."""
+        return self if not user or self.acts_for(user) else self.model_copy(update={"attention": None})
+
 
 def read_session(connection: Connection, session_id: str, user: User | None = None) -> Session:
     row = connection.execute(sessions.select().where(sessions.c.id == session_id, _seen_by(user))).first()
@@ -72,16 +86,20 @@ def follow_approval(connection: Connection, approval: Approval) -> None:
         connection.execute(row.where(sessions.c.status == "blocked").values(status="running"))
 
 
-def _seen_by(user: User | None) -> ColumnElement[bool]:
+def _seen_by(user: User | None, space_id: str | None = None) -> ColumnElement[bool]:
     """None stands for whoever runs commands on the server's machine, who can read the database anyway."""
-    owner: ColumnElement[bool] = true()
+    personal: ColumnElement[bool] = sessions.c.space_id.is_(None)
+    shared: ColumnElement[bool] = sessions.c.space_id.is_not(None)
     if user and not isinstance(user, MachineUser):
         owner = sessions.c.owner_id == user.id
         if user.operator:
             owner |= sessions.c.owner_id.is_(None)
         joined = select(space_members.c.space_id).filter_by(user_id=user.id)
-        owner = (owner & sessions.c.space_id.is_(None)) | sessions.c.space_id.in_(joined)
-    return owner & (sessions.c.status != DELETED)
+        personal, shared = personal & owner, sessions.c.space_id.in_(joined)
+    seen: ColumnElement[bool] = personal | shared
+    if space_id:
+        seen = personal if space_id == PERSONAL else shared & (sessions.c.space_id == space_id)
+    return seen & (sessions.c.status != DELETED)
 
 
 class Sessions:
@@ -104,7 +122,6 @@ class Sessions:
         session = Session(
             id=new_id(),
             owner_id=owner_id,
-            sender_id=owner_id,
             space_id=space_id,
             workspace_id=directory_id or new_id(),
             directory_id=directory_id,
@@ -128,16 +145,22 @@ class Sessions:
         return await self._database.read(lambda connection: read_session(connection, session_id, user))
 
     async def recent(
-        self, limit: int, user: User | None = None, *, search: str = "", offset: int = 0
+        self,
+        limit: int,
+        user: User | None = None,
+        *,
+        search: str = "",
+        offset: int = 0,
+        space_id: str | None = None,
     ) -> list[Session]:
         """Each word of `search` must be in the title or in some message."""
-        query = sessions.select().where(_seen_by(user))
+        query = sessions.select().where(_seen_by(user, space_id))
         for word in search.split()[:10]:
             query = query.where(
                 or_(sessions.c.title.icontains(word, autoescape=True), mentions(sessions.c.id, word))
             )
         query = query.order_by(sessions.c.updated_at.desc()).limit(limit).offset(offset)
-        return [Session(**row) for row in await self._database.rows(query)]
+        return [Session(**row).as_seen_by(user) for row in await self._database.rows(query)]
 
     async def in_directory(self, directory_id: str) -> list[Session]:
         """The most recently active first."""
@@ -156,8 +179,9 @@ class Sessions:
         raise NotFound(f'No session started from {folder}. Name one, or start one: quor run "…" --repo .')
 
     async def approvals_for(self, user: User) -> list[Approval]:
-        """Those that wait, in all of the user's sessions."""
+        """Those that wait for this user's answer, in any session."""
         query = approvals.select().join(sessions, sessions.c.id == approvals.c.session_id)
+        query = query.where(sessions.c.space_id.is_(None) | (sessions.c.sender_id == user.id))
         query = query.where(_seen_by(user), approvals.c.decision.is_(None)).order_by(approvals.c.created_at)
         return [Approval(**row) for row in await self._database.rows(query)]
 

@@ -17,6 +17,19 @@ class Review:
         self._servers = servers
         self._repairs = repairs
 
+    async def pass_over(self, agent: Agent) -> None:
+        """As a turn begins in a shared space. Checking an app runs it, and one that somebody else left
+        must not run with this sender's credentials merely because they sent a message."""
+        with suppress(SandboxError):
+            why = "It was changed outside this turn, perhaps by somebody else, so it was not started."
+            checks = [
+                ArtifactCheck(path=each.path, digest=each.digest, findings=[], skipped=why)
+                for each in await artifacts_in(await agent.workspace.sandbox())
+                if each.kind == "app" and agent.history.checked.get(each.path) != each.digest
+            ]
+            if checks:
+                await agent.record(ArtifactsChecked(checks=checks, repair=False))
+
     async def wants_repair(self, agent: Agent) -> bool:
         """An artifact is opened once for each version, so one that the model leaves alone ends the matter."""
         sandbox, history = await agent.workspace.sandbox(), agent.history

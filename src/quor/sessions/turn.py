@@ -39,6 +39,7 @@ from quor.sessions.queue import QueuedMessage
 from quor.sessions.records import DELETED, Session
 from quor.sessions.repositories import Remote, describe_repository
 from quor.sessions.tables import queued_messages, sessions
+from quor.sessions.terms import Terms
 from quor.store import now
 from quor.workspaces import Directory, Workspace
 
@@ -51,6 +52,7 @@ class Turn:
     def __init__(
         self,
         session: Session,
+        terms: Terms,
         directory: Directory | None,
         journal: Journal,
         history: History,
@@ -64,6 +66,7 @@ class Turn:
         self.awaited: tuple[str, ...] = ()
         """The approvals that it was last left open for."""
         self._session = session
+        self._terms = terms
         self._directory = directory
         self._journal = journal
         self._equipment = equipment
@@ -102,8 +105,11 @@ class Turn:
         guides = (
             f"The user picked this App for the job.\n\n{describe_actions(app, '', 12_000)}" for app in chosen
         )
-        briefing = "\n\n".join(filter(None, (briefing, picked, *guides)))
         sender = await self.sender()
+        whose = (
+            f"This message is from {sender.name} ({sender.email})." if sender and self._terms.shared else ""
+        )
+        briefing = "\n\n".join(filter(None, (whose, briefing, picked, *guides)))
         said: dict[str, Any] = {"text": text, "attachments": described, "briefing": briefing}
         event: UserMessage | QuestionAnswered = (
             QuestionAnswered(call_id=question.call_id, **said)
@@ -179,7 +185,8 @@ class Turn:
 
     async def _work(self) -> None:
         assert self.history.turn
-        if not self.history.of(None).steps:
+        self._terms.require_allowed()
+        if fresh := not self.history.of(None).steps:
             remote = Remote.of(self._session)
             if remote and not (await self.access.situation()).private:
                 await self.access.mark_private("it was given a repository")
@@ -196,7 +203,7 @@ class Turn:
             self._session.sender_id,
             self.workspace,
             self.access,
-            self._directory.skills if self._directory else None,
+            self._terms.skills(self._directory),
         )
         situation = await self.access.situation(reload=True)
         usable, repository = situation.apps, describe_repository(self._session, situation.grants)
@@ -210,7 +217,7 @@ class Turn:
         )
         more = [*equipment.tools, *(APP_TOOLS if apps else ())]
         tools = tools_for(small_model=model.small, attended=attended, search=equipment.search, more=more)
-        user = await self.sender()
+        user = self._terms.reader(await self.sender())
         if known := describe_knowledge(await equipment.knowledge.kinds(user)):
             tools += [SearchKnowledge, ReadDocument]
         agent = Agent(
@@ -224,9 +231,13 @@ class Turn:
             tools,
             equipment.knowledge,
             user,
-            resources="\n\n".join(filter(None, (shelves, apps, known, repository, own))),
+            resources="\n\n".join(
+                filter(None, (shelves, apps, known, repository, self._terms.describe(), own))
+            ),
             surroundings=await describe_surroundings(self.access),
         )
+        if fresh and self._terms.shared:
+            await equipment.review.pass_over(agent)
         await work(agent)
         while await equipment.review.wants_repair(agent):
             await work(agent)

@@ -53,12 +53,13 @@ class Undoing:
     async def timeline(self, session: Session) -> Timeline:
         return await Timeline.load(self._log, session, self._places.workspace(session).checkpoints)
 
-    async def plan(self, session: Session, turn_seq: int | None) -> UndoPlan:
-        """What `undo` would do now."""
+    async def plan(self, session: Session, turn_seq: int | None, *, live: bool = True) -> UndoPlan:
+        """What `undo` would do now or, if not `live`, to the latest checkpoint, which needs no sandbox."""
         timeline, workspace = await self.timeline(session), self._places.workspace(session)
         first = timeline.turn(turn_seq)
         changes = await _changes_since(timeline, first.number)
-        current = await workspace.checkpoints.read(await workspace.sandbox())
+        saved = workspace.checkpoints
+        current = await saved.read(await workspace.sandbox()) if live else await saved.latest() or {}
         target, conflicts = take_back(current, changes, overwrite=True)
         files = describe_changes(changes_between(current, target))
         return UndoPlan(

@@ -88,8 +88,9 @@ class Worker:
             session = await self._database.read(lambda connection: read_session(connection, session_id))
             workspace, access = self._places.workspace(session), self._places.access(session)
             directory = await self._places.directory_of(session)
+            terms = await self._places.terms(session)
             turn = self._turns[session_id] = Turn(
-                session, directory, journal, history, workspace, access, self._equipment
+                session, terms, directory, journal, history, workspace, access, self._equipment
             )
             if self._draining:
                 turn.park()
@@ -188,6 +189,8 @@ class Worker:
             asking = bool(open_turn and turn.history.of(None).question)
             if asking or not open_turn:
                 waiting = await self._database.read(lambda connection: waiting_in(connection, session_id))
+                if waiting and not asking and await self._hands_over(session_id, waiting[0].sender_id):
+                    return  # it is still queued, and is taken up again as theirs
                 if waiting and (waiting[0].answer or not asking):
                     await turn.begin(
                         waiting[0].text,
@@ -202,6 +205,12 @@ class Worker:
             self._log.touch(session_id)
             await turn.run()
 
+    async def _hands_over(self, session_id: str, sender_id: str | None) -> bool:
+        session = await self._database.read(lambda connection: read_session(connection, session_id))
+        if session.sender_id != sender_id:
+            await self._places.hand_over(session, sender_id)
+        return session.sender_id != sender_id
+
     async def _clear_away(self, session_id: str) -> None:
         async with self._leases.hold(session_id, alone=False):
             own = select(sessions.c.workspace_id).filter_by(id=session_id, directory_id=None)
@@ -210,6 +219,7 @@ class Worker:
             await self._database.execute(sessions.delete().where(sessions.c.id == session_id))
 
     async def _delete_workspace(self, workspace_id: str) -> None:
+        await self._workspaces.replica(workspace_id).stop()
         await self._workspaces.get(workspace_id).delete()
         await self._gateway.forget(workspace_id)
 

@@ -44,10 +44,15 @@ class Checkpoints:
         self._workspace_id = workspace_id
 
     async def latest(self) -> Tree | None:
+        manifest = await self.latest_manifest()
+        return await self.tree(manifest) if manifest else None
+
+    async def latest_manifest(self) -> str | None:
         query = select(checkpoints.c.manifest).where(checkpoints.c.workspace_id == self._workspace_id)
         query = query.where(checkpoints.c.session_id != APPLIED)
-        manifest = await self._database.value(query.order_by(checkpoints.c.created_at.desc()).limit(1))
-        return await self.tree(manifest) if manifest else None
+        query = query.order_by(checkpoints.c.created_at.desc())
+        manifest: str | None = await self._database.value(query.limit(1))
+        return manifest
 
     async def of(self, session_id: str) -> list[Checkpoint]:
         """In the order in which they were taken."""

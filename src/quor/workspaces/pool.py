@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 from quor.sandbox import Limits, Sandbox, measure_storage
 from quor.store import Blobs, Database
 from quor.workspaces.checkpoints import Checkpoints
+from quor.workspaces.replica import Replica
 from quor.workspaces.scratch import Scratch
 from quor.workspaces.workspace import Workspace
 
@@ -32,6 +33,15 @@ class Workspaces:
             workspace = Workspace(storage, shelves, self._limits, checkpoints, self._awake)
             self._known[workspace_id] = workspace
         return workspace
+
+    def replica(self, workspace_id: str) -> Workspace:
+        name = f"replica-{workspace_id}"
+        replica = self._known.get(name)
+        if replica is None:
+            storage, checkpoints = self._scratch.folder / name, self.get(workspace_id).checkpoints
+            shelves = self._scratch.folder / f"shelves-{name}"
+            replica = self._known[name] = Replica(storage, shelves, self._limits, checkpoints, self._awake)
+        return replica
 
     def awake_by_user(self) -> dict[str, dict[Workspace, Sandbox]]:
         found: dict[str, dict[Workspace, Sandbox]] = {}

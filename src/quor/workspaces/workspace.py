@@ -11,6 +11,7 @@ from typing import Literal
 from quor.errors import Conflict, NotFound, QuorError
 from quor.guest.places import WORKSPACE
 from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, Size, StartError, View, delete_storage
+from quor.sandbox.backends.storage import forget_home
 from quor.workspaces.changes import Tree
 from quor.workspaces.checkpoints import Checkpoints, recognise
 from quor.workspaces.jobs import time_worked
@@ -142,6 +143,16 @@ class Workspace:
                     raise
                 await rewrite(sandbox, self.checkpoints.blobs, current, target)
                 self._unfinished.unlink()
+
+    @asynccontextmanager
+    async def changing_hands(self) -> AsyncIterator[None]:
+        """The block records whom it acts for next. They inherit the tree, but no process, and no home: that
+        holds the last user's history and copies, and start-up files that would run unasked."""
+        async with self._changing:
+            await self._stop()
+            await forget_home(self._storage)
+            self.user_id = None
+            yield
 
     async def checkpoint(self, session_id: str, seq: int) -> None:
         await self.checkpoints.take(await self.sandbox(), session_id, seq)

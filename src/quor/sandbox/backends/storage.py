@@ -96,6 +96,15 @@ async def delete_storage(folder: Path) -> None:
     folder.rmdir()
 
 
+async def forget_home(folder: Path) -> None:
+    """Removes the home in a storage folder that no sandbox is using. The next one gets an empty home."""
+    done = await _as_owner(
+        "rm", "--recursive", "--force", "--one-file-system", "--", folder.absolute() / "home"
+    )
+    if done.returncode:
+        raise SandboxError(f"The home in {folder} could not be emptied: {os.fsdecode(done.stderr).strip()}")
+
+
 async def _as_owner(*command: str | Path) -> subprocess.CompletedProcess[bytes]:
     if not is_host_root():
         namespace = ("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "CAP_DAC_OVERRIDE")

@@ -12,14 +12,14 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from quor.accounts import User
-from quor.errors import NotFound, QuorError
+from quor.errors import Forbidden, NotFound, QuorError
 from quor.gateway.streams import BROKEN, SandboxStream
 from quor.previews import AppServer, Pass
 from quor.previews.origins import PROBE, PROBE_ANSWER, Origins
 from quor.previews.passes import PASS_LIFE
 from quor.server.previews.headers import FRAMED, PASS_COOKIE, protections
 from quor.server.previews.relay import relay_request, relay_socket, target_of
-from quor.server.state import State
+from quor.server.state import State, require_editor
 from quor.tasks import until_first
 
 ENTRANCE = "/.quor/enter"
@@ -103,9 +103,12 @@ class Door:
             raise _Refusal(401, _NO_PASS)
         try:
             if held.site.session_id:
-                await self._quor.sessions.get(held.site.session_id, user)
+                session = await self._quor.sessions.get(held.site.session_id, user)
+                await require_editor(self._quor, session, user)
             else:
                 await self._quor.shares.get(user, held.site.name)
+        except Forbidden as error:
+            raise _Refusal(403, str(error)) from None
         except NotFound:
             raise _Refusal(404, "There is no such app. It may be private, or no longer shared.") from None
         return user
@@ -114,8 +117,8 @@ class Door:
     async def _running(self, held: Pass) -> AsyncIterator[AppServer]:
         user, (session_id, name) = await self._viewer(held), held.site
         if session_id:
-            workspace = self._quor.places.workspace(await self._quor.sessions.get(session_id, user))
-            server = self._quor.app_servers.get(await workspace.sandbox(), name)
+            place = self._quor.places.shown_to(await self._quor.sessions.get(session_id, user), user)
+            workspace, server = place.workspace, self._quor.app_servers.get(await place.sandbox(), name)
         else:
             workspace, server = await self._quor.shares.open(user, name)
         with workspace.in_use():

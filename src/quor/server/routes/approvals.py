@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from quor.errors import NotFound
+from quor.errors import Forbidden, NotFound
 from quor.gateway import Approval, Decision
-from quor.server.state import Caller, OwnSession, Quor
+from quor.server.state import Caller, OwnSession, Quor, require_editor
 
 router = APIRouter(tags=["approvals"])
 
@@ -23,7 +23,7 @@ async def list_approvals(session: OwnSession, quor: Quor) -> list[Approval]:
 
 @router.get("/approvals")
 async def list_waiting_approvals(caller: Caller, quor: Quor) -> list[Approval]:
-    """In all of the caller's sessions, the oldest first."""
+    """Those that the caller can answer, in every space, the oldest first."""
     return await quor.sessions.approvals_for(caller)
 
 
@@ -31,9 +31,12 @@ async def list_waiting_approvals(caller: Caller, quor: Quor) -> list[Approval]:
 async def answer_approval(approval_id: str, answer: Answer, caller: Caller, quor: Quor) -> Approval:
     try:
         approval = await quor.gateway.approvals.get(approval_id)
-        await quor.sessions.get(approval.session_id, caller)
+        session = await quor.sessions.get(approval.session_id, caller)
     except NotFound:
         raise NotFound("There is no such approval.") from None
+    await require_editor(quor, session, caller)
+    if session.space_id and approval.sender_id != caller.id:
+        raise Forbidden("It would act as somebody else, so only they can answer. You can stop the turn.")
     decided = await quor.gateway.decide(approval, answer.decision, answer.reason, caller.id or None)
     quor.worker.notice(approval.session_id)
     return decided

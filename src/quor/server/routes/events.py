@@ -12,10 +12,12 @@ from starlette.responses import Response, StreamingResponse
 from quor.errors import NotFound
 from quor.events import AnyEvent, Delta, Record, ToolResult
 from quor.server.state import OwnSession, Quor, Secret, ServerState, State
+from quor.sessions import Session
 
 router = APIRouter(prefix="/sessions/{session_id}/events", tags=["events"])
 
 _HEARTBEAT_SECONDS = 10
+_RECHECK_SECONDS = 1
 _LARGEST_SEQ = 2**31
 
 
@@ -41,17 +43,24 @@ async def stream_events(
 
     The comment `: live` marks the point at which the stream has caught up.
     """
-    events = _follow(state, session.id, after if last_event_id is None else last_event_id, secret)
+    events = _follow(state, session, after if last_event_id is None else last_event_id, secret)
     return EventStream(events, headers={"X-Accel-Buffering": "no"})
 
 
-async def _follow(state: State, session_id: str, after: int, secret: str) -> AsyncIterator[str]:
-    quor = state.runtime
+async def _follow(state: State, session: Session, after: int, secret: str) -> AsyncIterator[str]:
+    quor, session_id = state.runtime, session.id
     checked: float | None = None
+    admitted = time.monotonic()
     async with aclosing(quor.log.follow(session_id, after)) as batches:
         async for batch in batches:
             if state.closing:
                 return
+            # A busy stream has no heartbeat, and a space's members can be removed in the middle of one.
+            stale = time.monotonic() - admitted > _RECHECK_SECONDS
+            if session.space_id and (stale or any(isinstance(item, Record) for item in batch)):
+                if not await _may_still_read(state, session_id, secret):
+                    return
+                admitted = time.monotonic()
             if batch:
                 yield "".join(map(_frame, batch))
             elif checked is None or time.monotonic() - checked > _HEARTBEAT_SECONDS:

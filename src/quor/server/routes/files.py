@@ -19,7 +19,7 @@ from quor.sandbox import Entry, FileError, Sandbox
 from quor.sandbox.files import Kind
 from quor.sandbox.transfer import MAX_EXPORTED_FILES
 from quor.server import uploads
-from quor.server.state import OwnPlace
+from quor.server.state import OwnPlace, ShownPlace
 from quor.workspaces import archive, clean_path
 
 router = APIRouter(tags=["files"])
@@ -29,10 +29,16 @@ _PREVIEW_BYTES = 256 * 1024
 
 async def _sandbox(place: OwnPlace) -> AsyncIterator[Sandbox]:
     with place.workspace.in_use():
-        yield await place.workspace.sandbox()
+        yield await place.sandbox()
+
+
+async def _shown_sandbox(place: ShownPlace) -> AsyncIterator[Sandbox]:
+    with place.workspace.in_use():
+        yield await place.sandbox()
 
 
 OwnSandbox = Annotated[Sandbox, Depends(_sandbox)]
+ShownSandbox = Annotated[Sandbox, Depends(_shown_sandbox)]
 Offset = Annotated[int, Query(ge=0)]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from quor.server.state import OwnSession, Quor
+from quor.server.state import Caller, OwnSession, Quor, role_for
 from quor.sessions import MessageText, QueuedMessage
 
 router = APIRouter(prefix="/sessions/{session_id}/messages", tags=["messages"])
@@ -19,27 +19,39 @@ class NewMessage(Message):
 
 
 @router.post("")
-async def send_message(message: NewMessage, session: OwnSession, quor: Quor) -> QueuedMessage:
+async def send_message(message: NewMessage, session: OwnSession, quor: Quor, caller: Caller) -> QueuedMessage:
     """Starts a turn, queues one, or answers the question that the turn waits on. Uploads that have not
     been sent go with it."""
     model = session.model or (await quor.catalogue.find(None)).id
+    sender_id = caller.id if session.space_id else session.owner_id
+    (await quor.places.terms(session)).require_chosen(message.skills, message.apps)
     if message.skills:
-        await quor.skills.pick(await quor.users.behind(session.owner_id), message.skills)
+        await quor.skills.pick(await quor.users.behind(sender_id), message.skills)
     for app_id in message.apps:
         await quor.apps.registry.get(app_id)
-    await quor.my_sandboxes.start(session.owner_id)
-    queued = await quor.queue.add(session.id, message.text, model, message.skills, message.apps)
+    await quor.my_sandboxes.start(sender_id)
+    queued = await quor.queue.add(
+        session.id, message.text, model, message.skills, message.apps, sender_id=sender_id
+    )
     quor.worker.notice(session.id)
     return queued
 
 
 @router.patch("/{message_id}", status_code=204)
-async def edit_message(message_id: str, message: Message, session: OwnSession, quor: Quor) -> None:
+async def edit_message(
+    message_id: str, message: Message, session: OwnSession, quor: Quor, caller: Caller
+) -> None:
+    """In a shared space, only for its sender."""
+    if session.space_id:
+        await quor.queue.require_sender(session.id, message_id, caller.id)
     await quor.queue.edit(session.id, message_id, message.text)
     quor.worker.notice(session.id)
 
 
 @router.delete("/{message_id}", status_code=204)
-async def withdraw_message(message_id: str, session: OwnSession, quor: Quor) -> None:
+async def withdraw_message(message_id: str, session: OwnSession, quor: Quor, caller: Caller) -> None:
+    """In a shared space, for its sender and the space's owners."""
+    if await role_for(quor, session, caller) != "owner":
+        await quor.queue.require_sender(session.id, message_id, caller.id)
     await quor.queue.remove(session.id, message_id)
     quor.worker.notice(session.id)

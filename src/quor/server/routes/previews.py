@@ -8,12 +8,22 @@ from pydantic import BaseModel, Field
 
 from quor.deliverables import read_app
 from quor.errors import QuorError
+from quor.gateway import AuditEntry
 from quor.previews import AppState, Pass, Share, ShareScope, Site
 from quor.previews.origins import Origins
 from quor.server.previews.door import ENTRANCE
 from quor.server.previews.headers import SANDBOX
-from quor.server.routes.files import Download, OwnSandbox, download
-from quor.server.state import IN_SESSION, Caller, OwnSession, Quor, Secret, ServerState, page_origin
+from quor.server.routes.files import Download, ShownSandbox, download
+from quor.server.state import (
+    IN_SESSION,
+    Caller,
+    OwnSession,
+    Quor,
+    Secret,
+    ServerState,
+    page_origin,
+    require_editor,
+)
 from quor.workspaces import pack
 
 router = APIRouter(tags=["previews"])
@@ -58,8 +68,12 @@ class _Office:
 Office = Annotated[_Office, Depends()]
 
 
-@router.get("/sessions/{session_id}/app", dependencies=[IN_SESSION])
-async def watch_app(path: AppPath, sandbox: OwnSandbox, state: ServerState, version: str = "") -> AppState:
+async def _runs_it(session: OwnSession, quor: Quor, caller: Caller) -> None:
+    await require_editor(quor, session, caller)
+
+
+@router.get("/sessions/{session_id}/app", dependencies=[Depends(_runs_it)])
+async def watch_app(path: AppPath, sandbox: ShownSandbox, state: ServerState, version: str = "") -> AppState:
     """Starts it if need be. Given the `version` last seen, it waits up to 20 s for a change."""
     servers = state.runtime.app_servers  # asked afresh each time, since a restart replaces the server
     for _ in range(_WAIT_SECONDS):
@@ -69,13 +83,18 @@ async def watch_app(path: AppPath, sandbox: OwnSandbox, state: ServerState, vers
 
 
 @router.post("/sessions/{session_id}/app/restart", dependencies=[IN_SESSION])
-async def restart_app(path: AppPath, sandbox: OwnSandbox, quor: Quor) -> AppState:
+async def restart_app(path: AppPath, sandbox: ShownSandbox, quor: Quor) -> AppState:
     return (await quor.app_servers.restart(sandbox, path)).state
 
 
 @router.post("/sessions/{session_id}/app/ticket")
 async def open_app(
-    path: AppPath, session: OwnSession, sandbox: OwnSandbox, quor: Quor, office: Office, resume: bool = False
+    path: AppPath,
+    session: OwnSession,
+    sandbox: ShownSandbox,
+    quor: Quor,
+    office: Office,
+    resume: bool = False,
 ) -> Ticket:
     """With `resume`, it leads to the app's page that was last shown. 409 if previews have no domain."""
     page = quor.app_servers.get(sandbox, path).last_page if resume else "/"
@@ -85,7 +104,7 @@ async def open_app(
 @router.get(
     "/sessions/{session_id}/app/archive", response_class=Download, status_code=200, dependencies=[IN_SESSION]
 )
-async def download_app(path: AppPath, sandbox: OwnSandbox) -> Download:
+async def download_app(path: AppPath, sandbox: ShownSandbox) -> Download:
     """A ZIP of its files with a README, and without installed packages."""
     members = (await read_app(sandbox, path)).for_download(sandbox)
     name = path.rpartition("/")[2].removesuffix(".html")
@@ -94,7 +113,7 @@ async def download_app(path: AppPath, sandbox: OwnSandbox) -> Download:
 
 @router.post("/sessions/{session_id}/shares")
 async def share_app(
-    path: AppPath, sharing: Sharing, session: OwnSession, sandbox: OwnSandbox, quor: Quor, caller: Caller
+    path: AppPath, sharing: Sharing, session: OwnSession, sandbox: ShownSandbox, quor: Quor, caller: Caller
 ) -> Share:
     """Publishes the app's files as they are now. Sharing it again updates it, at the same link."""
     if path.startswith("port:"):
@@ -102,7 +121,10 @@ async def share_app(
     share = await quor.shares.publish(
         caller, session.id, sandbox, await read_app(sandbox, path), sharing.scope
     )
-    quor.places.access(session).record("privacy", "noted", f"shared {path}: {sharing.scope}")
+    rule = f"shared {path}: {sharing.scope}"
+    quor.gateway.audit.record(
+        AuditEntry(kind="privacy", outcome="noted", rule=rule, user_id=caller.id, session_id=session.id)
+    )
     return share
 
 

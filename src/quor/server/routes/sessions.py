@@ -1,16 +1,18 @@
 """Sessions: making, finding, renaming, interrupting and deleting them."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
-from quor.errors import QuorError
+from quor.accounts.spaces import PERSONAL, Space, viewers_cannot
+from quor.errors import Forbidden, QuorError
 from quor.gateway import Approval, NetworkMode
 from quor.gateway.policy import narrower
 from quor.runtime import Runtime
-from quor.server.state import Caller, OwnSession, Quor
+from quor.server.state import Caller, OwnSession, Quor, role_for
 from quor.sessions import PermissionMode, QueuedMessage, Session, Upload
 from quor.sessions.repositories import Remote
 from quor.workspaces import SandboxStatus
@@ -26,7 +28,8 @@ class FromRepository(BaseModel):
 
 
 class NewSession(BaseModel):
-    model: str | None = Field(default=None, description="An id from /api/models; otherwise the default.")
+    space_id: str | None = Field(default=None, description="Otherwise the caller's personal space.")
+    model: str | None = Field(default=None, description="An id from /api/models; otherwise the space's.")
     permission_mode: PermissionMode = "auto"
     network_mode: NetworkMode | None = Field(default=None, description="Narrower than the organization's.")
     directory_id: str | None = Field(default=None, description="Share its files, and take its settings.")
@@ -59,35 +62,50 @@ async def list_sessions(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     directory_id: str | None = None,
+    space_id: Annotated[str | None, Query(description="An id, or `personal`; otherwise all spaces.")] = None,
 ) -> list[Session]:
     """The most recently active first."""
     if directory_id:
         directory = await quor.places.directories.get(directory_id, caller.id)
         return (await quor.sessions.in_directory(directory.id))[offset : offset + limit]
-    return await quor.sessions.recent(limit, caller, search=search, offset=offset)
+    if space_id:
+        await quor.spaces.get(caller, space_id)
+    return await quor.sessions.recent(limit, caller, search=search, offset=offset, space_id=space_id)
 
 
 @router.post("")
 async def create_session(quor: Quor, caller: Caller, new: NewSession | None = None) -> Session:
     new = new or NewSession()
+    space = await quor.spaces.get(caller, new.space_id or PERSONAL)
+    new.space_id = None if space.id == PERSONAL else space.id
+    if space.role == "viewer":
+        raise viewers_cannot()
+    if new.space_id and new.directory_id:
+        raise QuorError("A working directory is yours alone. Use it in your personal space.")
     directory = await quor.places.directories.get(new.directory_id, caller.id) if new.directory_id else None
     if model := new.model or (directory.model if directory else None):
         await require_offered(quor, model)
+    new.model = model or await _model_of(quor, space)
     if new.repository:
         return await _from_repository(quor, caller, new, new.repository)
     modes = new.permission_mode, new.network_mode
-    return await quor.sessions.create(model or None, caller, *modes, directory_id=new.directory_id or None)
+    return await quor.sessions.create(
+        new.model, caller, *modes, directory_id=new.directory_id or None, space_id=new.space_id
+    )
 
 
 @router.get("/{session_id}")
-async def get_session(session: OwnSession, quor: Quor) -> SessionDetail:
+async def get_session(session: OwnSession, quor: Quor, caller: Caller) -> SessionDetail:
+    uploads = await quor.attachments.of(session.id)
     return SessionDetail(
-        **session.model_dump(),
+        **session.as_seen_by(caller).model_dump(),
         sandbox=quor.places.workspace(session).status,
         place_in_line=await quor.sessions.place_in_line(session),
         waits_for=await quor.sessions.waits_for(session),
         queue=await quor.queue.waiting(session.id),
-        attachments=await quor.attachments.of(session.id),
+        attachments=[
+            each for each in uploads if each.message_id or not session.space_id or each.sender_id == caller.id
+        ],
         approvals=await quor.gateway.approvals.pending(session.id),
         network=narrower((await quor.gateway.policy()).mode, session.network_mode),
         private=await quor.gateway.is_private(session.workspace_id),
@@ -95,7 +113,9 @@ async def get_session(session: OwnSession, quor: Quor) -> SessionDetail:
 
 
 @router.patch("/{session_id}", status_code=204)
-async def change_session(change: SessionChange, session: OwnSession, quor: Quor) -> None:
+async def change_session(change: SessionChange, session: OwnSession, quor: Quor, caller: Caller) -> None:
+    if change.permission_mode or change.network_mode:  # or they would answer for another's turn
+        session = await quor.handovers.take(session, caller)
     if change.model and change.model != session.model:
         await require_offered(quor, change.model)
         await quor.sessions.set_model(session.id, change.model)
@@ -114,8 +134,10 @@ async def change_session(change: SessionChange, session: OwnSession, quor: Quor)
 
 
 @router.delete("/{session_id}", status_code=204)
-async def delete_session(session: OwnSession, quor: Quor) -> None:
+async def delete_session(session: OwnSession, quor: Quor, caller: Caller) -> None:
     """Stops its turn, and removes its conversation and, outside a working directory, its files."""
+    if session.owner_id != caller.id and await role_for(quor, session, caller) != "owner":
+        raise Forbidden("Only whoever started this session, or an owner of its space, can delete it.")
     await quor.worker.delete(session.id)
 
 
@@ -127,9 +149,10 @@ async def interrupt(session: OwnSession, quor: Quor) -> Session:
 
 
 @router.post("/{session_id}/seen", status_code=204)
-async def mark_seen(session: OwnSession, quor: Quor) -> None:
-    """Clears `attention`."""
-    await quor.sessions.mark_seen(session.id)
+async def mark_seen(session: OwnSession, quor: Quor, caller: Caller) -> None:
+    """Clears `attention`, which is its sender's."""
+    if session.acts_for(caller):
+        await quor.sessions.mark_seen(session.id)
 
 
 async def _from_repository(quor: Runtime, caller: User, new: NewSession, source: FromRepository) -> Session:
@@ -142,11 +165,25 @@ async def _from_repository(quor: Runtime, caller: User, new: NewSession, source:
         await quor.apps.connections.require(caller.id, await quor.apps.registry.get("github"))
     modes = new.permission_mode, new.network_mode
     session = await quor.sessions.create(
-        new.model or None, caller, *modes, repository=remote.address, branch=remote.branch
+        new.model or None,
+        caller,
+        *modes,
+        repository=remote.address,
+        branch=remote.branch,
+        space_id=new.space_id,
     )
     if source.grant:
         await quor.gateway.grant_branch(session.id, caller.id, remote.name, remote.branch)
     return session
+
+
+async def _model_of(quor: Runtime, space: Space) -> str | None:
+    """One that an admin has since withdrawn gives way to the default."""
+    if space.model:
+        with suppress(QuorError):
+            await require_offered(quor, space.model)
+            return space.model
+    return None
 
 
 async def require_offered(quor: Runtime, model: str) -> None:

@@ -7,7 +7,7 @@ from quor.errors import QuorError
 from quor.gateway import Subject
 from quor.server import uploads
 from quor.server.guard import MAX_BODY
-from quor.server.routes.files import Download, OwnSandbox, download, inside
+from quor.server.routes.files import Download, ShownSandbox, download, inside
 from quor.server.state import Caller, OwnSession, Quor
 from quor.skills import MOST_BYTES, Scope, Skill, SkillFile, find_bundles, from_git, from_upload
 from quor.store import new_id
@@ -72,7 +72,7 @@ async def write_skill(written: SkillText, quor: Quor, caller: Caller) -> Skill:
 
 @router.post("/sessions/{session_id}/skills")
 async def save_skills(
-    path: str, session: OwnSession, sandbox: OwnSandbox, quor: Quor, caller: Caller, replace: bool = False
+    path: str, session: OwnSession, sandbox: ShownSandbox, quor: Quor, caller: Caller, replace: bool = False
 ) -> list[Skill]:
     """From a folder in the session's workspace."""
     bundles = await find_bundles(sandbox, inside(path), path.rpartition("/")[2] or "The workspace")

@@ -24,10 +24,11 @@ from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from quor.errors import NotFound
+from quor.errors import Conflict, Forbidden, NotFound
 from quor.sandbox import SandboxError, Size
 from quor.sandbox.terminal import MAX_SIDE
-from quor.server.state import COOKIE, OwnPlace, Place, find_place, require_login
+from quor.server.state import COOKIE, OwnPlace, ShownPlace, require_login, shown_place
+from quor.sessions import Place
 from quor.tasks import until_first
 from quor.workspaces import Terminal
 
@@ -66,18 +67,22 @@ _CONTROL: TypeAdapter[_Resize | _Ack] = TypeAdapter(Annotated[_Resize | _Ack, Fi
 @router.get("")
 async def list_terminals(place: OwnPlace) -> list[TerminalInfo]:
     """Those whose shells are alive, oldest first. A directory's sessions share its terminals."""
-    return [TerminalInfo(id=each.id, created_at=each.created_at) for each in place.workspace.terminals]
+    theirs = () if place.passed_on else place.workspace.terminals
+    return [TerminalInfo(id=each.id, created_at=each.created_at) for each in theirs]
 
 
 @router.post("")
 async def create_terminal(size: TerminalSize, place: OwnPlace) -> TerminalInfo:
     """Starts a shell, which is reached through the WebSocket at `terminals/{terminal_id}/socket`."""
     terminal = await place.workspace.open_terminal(Size(size.rows, size.columns))
+    if place.passed_on:
+        await terminal.close()
+        raise Conflict("Somebody else has just begun to work in this session. Try again.")
     return TerminalInfo(id=terminal.id, created_at=terminal.created_at)
 
 
 @router.delete("/{terminal_id}", status_code=204)
-async def close_terminal(terminal_id: str, place: OwnPlace) -> None:
+async def close_terminal(terminal_id: str, place: ShownPlace) -> None:
     """Ends its shell, and the jobs that were not started with `nohup`."""
     await place.workspace.terminals.get(terminal_id).close()
 
@@ -95,7 +100,7 @@ async def _admit(socket: WebSocket) -> Place:
     quor = socket.app.state.quor.runtime
     scheme, token = get_authorization_scheme_param(socket.headers.get("authorization"))
     secret = token if scheme.lower() == "bearer" else socket.cookies.get(COOKIE, "")
-    return await find_place(socket, quor, await require_login(quor, secret))
+    return await shown_place(socket, quor, await require_login(quor, secret))
 
 
 async def _while_allowed(socket: WebSocket) -> None:
@@ -107,6 +112,8 @@ async def _while_allowed(socket: WebSocket) -> None:
         await socket.close(_POLICY_VIOLATION, "The login has ended. Log in again.")
     except NotFound:
         await socket.close(_POLICY_VIOLATION, "Its session or directory was deleted.")
+    except Forbidden:
+        await socket.close(_POLICY_VIOLATION, "You are now a viewer in this space.")
 
 
 class _Relay:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from quor.events import TurnsUndone, UndoReverted
 from quor.server.routes.files import Download, Offset, PageSize, download
 from quor.server.routes.sessions import require_offered
-from quor.server.state import OwnSession, Quor
+from quor.server.state import Caller, OwnSession, Quor, TakenSession
 from quor.sessions import (
     Comparison,
     FileChange,
@@ -92,28 +92,32 @@ async def download_version(path: str, timeline: OwnTimeline, turn: Turn = None) 
 
 
 @router.get("/undo")
-async def plan_undo(session: OwnSession, quor: Quor, turn: Turn = None) -> UndoPlan:
+async def plan_undo(session: OwnSession, quor: Quor, caller: Caller, turn: Turn = None) -> UndoPlan:
     """What undoing would do now, and what it could not take back."""
-    return await quor.undoing.plan(session, turn)
+    return await quor.undoing.plan(session, turn, live=session.acts_for(caller))
 
 
 @router.post("/undo")
-async def undo(session: OwnSession, quor: Quor, wanted: Undo | None = None) -> TurnsUndone:
+async def undo(session: TakenSession, quor: Quor, wanted: Undo | None = None) -> TurnsUndone:
     """Puts files and conversation back to before a turn. 409 while one is running."""
     wanted = wanted or Undo()
     return await quor.undoing.undo(session, wanted.turn, wanted.on_conflict)
 
 
 @router.post("/redo")
-async def redo(session: OwnSession, quor: Quor, wanted: Redo | None = None) -> UndoReverted:
+async def redo(session: TakenSession, quor: Quor, wanted: Redo | None = None) -> UndoReverted:
     """Takes back the latest undo, unless a turn has begun since."""
     return await quor.undoing.redo(session, (wanted or Redo()).on_conflict)
 
 
 @router.post("/fork")
-async def fork(session: OwnSession, timeline: OwnTimeline, quor: Quor, wanted: Fork | None = None) -> Session:
+async def fork(
+    session: OwnSession, timeline: OwnTimeline, quor: Quor, caller: Caller, wanted: Fork | None = None
+) -> Session:
     """A new session with the conversation and the files as they were then, in a workspace of its own."""
     wanted = wanted or Fork()
     if wanted.model and wanted.model != session.model:
         await require_offered(quor, wanted.model)
-    return await quor.forks.fork(session, timeline, wanted.turn, model=wanted.model, before=wanted.before)
+    return await quor.forks.fork(
+        session, timeline, wanted.turn, model=wanted.model, before=wanted.before, user_id=caller.id
+    )
