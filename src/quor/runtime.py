@@ -17,6 +17,7 @@ from quor.gateway import Gateway, open_gateway
 from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
 from quor.notices import Mail
+from quor.operations import Condition, Retention
 from quor.organization import Organization
 from quor.previews import AppServers, Passes, Shares
 from quor.sessions import (
@@ -69,6 +70,8 @@ class Runtime:
     app_servers: AppServers
     passes: Passes
     shares: Shares
+    retention: Retention
+    condition: Condition
     holdings: list[Holding]
     """What is paused when its owner is deactivated, until an admin hands it over."""
     mail: Mail
@@ -124,9 +127,13 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         )
         worker = Worker(database, log, leases, workspaces, places, gateway, equipment)
         await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
+        await stack.enter_async_context(_running(workspaces.save_edits()))
         await stack.enter_async_context(_running(budgets.enforce()))
         await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
         stack.push_async_callback(worker.drain, settings.drain_seconds)
+        retention = Retention(database, home, workspaces, worker, gateway)
+        if serving:
+            await stack.enter_async_context(_running(retention.serve()))
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
         shares = Shares(database, workspaces, gateway, app_servers)
         yield Runtime(
@@ -152,6 +159,8 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             forks=Forks(database, workspaces, gateway),
             apps=apps,
             scratch=scratch,
+            retention=retention,
+            condition=Condition(database, home, scratch, workspaces, settings.least_free_disk),
             skills=skills,
             library=library,
             knowledge=knowledge,

@@ -10,7 +10,7 @@ from tests.archives import unzipped
 from tests.fakes.model import call, say
 from tests.serving import eventually
 
-PUBLIC = {"/api/health", "/api/setup", "/api/login"}
+PUBLIC = {"/api/health", "/api/ready", "/api/setup", "/api/login"}
 SUBJECTS = {
     "/preview/sheet": "outputs/s.xlsx",
     "/preview/|/receipt": "outputs/p.png",

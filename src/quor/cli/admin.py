@@ -7,6 +7,7 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from quor.accounts import Email, Password
+from quor.cli import upkeep
 from quor.errors import QuorError
 from quor.runtime import open_runtime
 from quor.settings import load_settings
@@ -15,7 +16,11 @@ from quor.store import open_store
 
 @click.group("admin")
 def command() -> None:
-    """Manage this deployment's users and keys."""
+    """Manage this deployment's users, keys and data."""
+
+
+for each in (upkeep.backup, upkeep.restore, upkeep.tidy):
+    command.add_command(each)
 
 
 @command.command("add-user")

@@ -25,6 +25,7 @@ from quor.gateway.examining import examined, needs_examining
 from quor.gateway.policy import NetworkMode
 from quor.gateway.rules import Request, Rule
 from quor.gateway.services import Use, service_for
+from quor.telemetry import metrics
 
 if TYPE_CHECKING:
     from quor.gateway.gateway import Gateway
@@ -273,6 +274,7 @@ class Access:
         if request:  # without the query, which is where secrets tend to be
             entry.destination, entry.method = str(request.destination), request.method or "CONNECT"
             entry.path = request.path[:500] if request.method else ""
+        metrics.DECISIONS.labels(kind, outcome).inc()
         return self.gateway.audit.record(entry)
 
     async def _watch(self) -> None:

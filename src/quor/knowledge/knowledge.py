@@ -13,7 +13,7 @@ from sqlalchemy import Connection, select
 from quor.accounts import User
 from quor.apps import Apps
 from quor.errors import Conflict, Forbidden
-from quor.knowledge import connectors, documents, sources, tables
+from quor.knowledge import connectors, documents, fulltext, sources, tables
 from quor.knowledge.embeddings import Embedder
 from quor.knowledge.records import (
     DocumentListing,
@@ -154,6 +154,7 @@ class Knowledge:
         await self._database.execute(tables.sources.delete().filter_by(id=source_id))
         await self._uploads.forget(source_id)
         self.syncs.forget(source_id)
+        await fulltext.purge(self._database)
 
     async def upload(self, user: User | None, source_id: str, files: Incoming) -> list[str]:
         paths = await self._uploads.add(source_id, (await self._of_uploads(user, source_id)).owner_id, files)
@@ -165,6 +166,7 @@ class Knowledge:
         await self._of_uploads(user, document.source_id)
         await self._uploads.delete(document.source_id, document.path)
         self.syncs.wake()
+        await fulltext.purge(self._database)
 
     async def _of_uploads(self, user: User | None, source_id: str) -> KnowledgeSource:
         source = await self._database.read(lambda connection: sources.editable(connection, user, source_id))

@@ -1,5 +1,12 @@
 """What an admin has decided for the whole organization."""
 
-from quor.organization.choices import MOST_INSTRUCTIONS, Choices, Organization, Sharers, UploadChoices
+from quor.organization.choices import (
+    MOST_INSTRUCTIONS,
+    Choices,
+    Organization,
+    RetentionPolicy,
+    Sharers,
+    UploadChoices,
+)
 
-__all__ = ["MOST_INSTRUCTIONS", "Choices", "Organization", "Sharers", "UploadChoices"]
+__all__ = ["MOST_INSTRUCTIONS", "Choices", "Organization", "RetentionPolicy", "Sharers", "UploadChoices"]

@@ -12,6 +12,7 @@ MOST_INSTRUCTIONS = 8000
 """Characters. Every request to a model carries them."""
 
 Sharers = Literal["admins", "everyone"]
+_Days = Annotated[int, Field(ge=1, le=36500)]
 _Bytes = Annotated[int, Field(ge=1, le=1 << 44)]
 
 choices = Table(
@@ -37,9 +38,20 @@ class UploadChoices(BaseModel):
     knowledge_total: _Bytes | None = None
 
 
+class RetentionPolicy(BaseModel):
+    """In days. Null keeps for ever."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True, extra="forbid")
+
+    sessions: _Days | None = None
+    checkpoints: _Days | None = None
+    audit: _Days | None = None
+
+
 class Choices(BaseModel):
     instructions: str = ""
     uploads: UploadChoices = UploadChoices()
+    retention: RetentionPolicy = RetentionPolicy()
     skill_sharers: Sharers = "admins"
     """Who may share a Skill with the whole organization."""
     skills_off: list[str] = []

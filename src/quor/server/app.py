@@ -9,6 +9,7 @@ from fastapi.routing import APIRoute
 
 from quor.previews.origins import Origins
 from quor.server.guard import Guard
+from quor.server.observing import Observing
 from quor.server.page import Page
 from quor.server.previews.door import Door
 from quor.server.problems import Problem, explain_errors
@@ -31,6 +32,7 @@ from quor.server.routes import (
     models,
     my_sandbox,
     network,
+    operations,
     previews,
     repositories,
     sessions,
@@ -59,6 +61,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     app.state.quor = state
     api = APIRouter(prefix="/api", responses=_PROBLEM)
     api.include_router(entry.router)
+    api.include_router(operations.probe_router)
     for module in (
         account,
         spaces,
@@ -104,6 +107,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         app_admin.router,
         network.admin_router,
         audit.admin_router,
+        operations.admin_router,
     ):
         api.include_router(router, dependencies=[Depends(require_admin)])
     app.include_router(api)
@@ -113,6 +117,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     app.add_middleware(Guard, names=names, public_origin=public_origin, previews=origins)
     if state:
         app.add_middleware(Door, state=state, origins=origins)
+    app.add_middleware(Observing)
     return app
 
 

@@ -54,6 +54,10 @@ async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], 
             def stop(number: int) -> None:
                 tell("Stopping. Running commands may finish; turns carry on at the next start.")
                 signal.signal(number, signal.SIG_DFL)  # a second signal does not wait
+                state.stopping = True
+                asyncio.get_running_loop().call_later(settings.stop_delay, close)
+
+            def close() -> None:
                 state.closing = server.should_exit = True
 
             for number in (signal.SIGINT, signal.SIGTERM):

@@ -14,6 +14,7 @@ from quor.accounts.spaces import Space, SpaceRole, viewers_cannot
 from quor.runtime import Runtime
 from quor.server.auditing import auditing
 from quor.sessions import Place, Session
+from quor.telemetry.logs import add_context
 from quor.workspaces import Directory
 
 COOKIE = "quor_login"
@@ -24,6 +25,8 @@ class State:
     runtime: Runtime
     setup_code: str = field(default_factory=lambda: "-".join(secrets.token_hex(2) for _ in range(4)))
     throttle: Throttle = field(default_factory=Throttle)
+    stopping: bool = False
+    """It has been told to stop, and is no longer ready."""
     closing: bool = False
     """Event streams end when it is set, or the server would wait for them for ever."""
 
@@ -58,6 +61,7 @@ Secret = Annotated[str, Depends(_secret)]
 
 async def require_login(quor: Quor, secret: Secret) -> User:
     if user := await quor.tokens.holder(secret):
+        add_context(user=user.id)
         return user
     message = "Log in, or send an API token as `Authorization: Bearer TOKEN`."
     raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})

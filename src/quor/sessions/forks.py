@@ -34,9 +34,8 @@ class Forks:
         if not (before or turn.end):
             raise Conflict("That turn has not ended. Wait for it, or fork from before it.")
         last = turn.start.seq - 1 if before or not turn.end else turn.end.seq
-        if not before:
-            timeline.bounds(turn)  # raises if its files were not saved
-        taken = [each for each in timeline.taken if each.seq <= last]
+        timeline.require_files(turn, before=before)
+        taken = [each for each in (*timeline.expired, *timeline.taken) if each.seq <= last]
         if before and (start := next((each for each in timeline.taken if each.seq == turn.start.seq), None)):
             taken.append(start._replace(seq=0))  # it belongs to no turn, and is only where the files begin
         created = now()

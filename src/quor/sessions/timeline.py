@@ -13,6 +13,7 @@ from quor.sessions.records import Session
 from quor.workspaces import Change, Checkpoint, Checkpoints, Item, Member, Tree, changes_between
 
 MOST_COMPARED = 1 << 20  # bytes of a file
+EXPIRED = "The checkpoints of {} were deleted for their age, under the retention that an admin has set."
 
 
 class FileChange(BaseModel):
@@ -65,11 +66,13 @@ class Timeline:
         self.events = events
         self.turns = turns_in(events)
         self.checkpoints = checkpoints
-        self.taken = taken
+        self.taken = [each for each in taken if each.manifest]
+        self.expired = [each for each in taken if not each.manifest]
 
     @classmethod
     async def load(cls, log: EventLog, session: Session, checkpoints: Checkpoints) -> "Timeline":
-        return cls(await log.read(session.id, payloads=False), checkpoints, await checkpoints.of(session.id))
+        events = await log.read(session.id, payloads=False)
+        return cls(events, checkpoints, await checkpoints.of(session.id, expired=True))
 
     def turn(self, seq: int | None) -> TurnSpan:
         """By the `seq` of its message; with none, the last."""
@@ -86,10 +89,25 @@ class Timeline:
         if within[1:] and within[0].seq == turn.start.seq:
             return within[0], within[-1]
         if any(isinstance(event, ToolCall) for event in turn.events):
+            self.require_kept(turn.start.seq, turn.end.seq, f"turn {turn.number}")
             raise Conflict(
                 f"The files of turn {turn.number} were not saved: it had filled the disk or its limit."
             )
         return None
+
+    def require_kept(self, first: int, last: int, name: str) -> None:
+        if any(first <= each.seq <= last for each in self.expired):
+            raise Conflict(EXPIRED.format(name))
+
+    def require_files(self, turn: TurnSpan, *, before: bool) -> None:
+        """Raises if they are not to be had as they were after that turn, or before it."""
+        first, name = turn.start.seq, f"turn {turn.number}"
+        if before or not turn.end:
+            self.require_kept(first, first, name)
+        elif not any(each.seq == first for each in self.expired):
+            self.bounds(turn)
+        elif not any(first <= each.seq <= turn.end.seq for each in self.taken):
+            raise Conflict(EXPIRED.format(name))
 
     async def changes(self, turn: TurnSpan) -> list[Change]:
         return await self.between(*bounds) if (bounds := self.bounds(turn)) else []

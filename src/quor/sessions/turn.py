@@ -41,6 +41,7 @@ from quor.sessions.repositories import Remote, describe_repository
 from quor.sessions.tables import queued_messages, sessions
 from quor.sessions.terms import Terms
 from quor.store import now
+from quor.telemetry import metrics
 from quor.workspaces import Directory, Workspace
 
 logger = logging.getLogger(__name__)
@@ -270,6 +271,8 @@ class Turn:
             await self._checkpoint()
         ending = TurnFinished.model_validate(ending.model_dump(exclude={"at"}) | facts)
         ending = await self._journal.append(ending, also=mark)
+        metrics.TURNS.labels(ending.status).inc()
+        logger.info("Turn finished", extra={"fields": {"status": ending.status}})
         if self.interrupted:  # the user is told first: a large workspace takes a while
             await self._checkpoint()
         return ending

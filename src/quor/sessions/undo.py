@@ -88,6 +88,7 @@ class Undoing:
             timeline = await self.timeline(session)
             if not (undone := revertible(timeline.events)):
                 raise Conflict("There is no undo to take back: there was none, or a turn has begun since.")
+            timeline.require_kept(undone.seq, undone.seq, "that undo")
             changes = await timeline.between(*(each for each in timeline.taken if each.seq == undone.seq))
             event = UndoReverted(undo_seq=undone.seq)
             return await self._take_back(session, journal, timeline, changes, on_conflict, event)

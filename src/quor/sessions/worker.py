@@ -22,6 +22,7 @@ from quor.sessions.records import DELETED, follow_approval, read_session
 from quor.sessions.tables import sessions
 from quor.sessions.turn import Turn
 from quor.store import Database
+from quor.telemetry.logs import begin_context
 from quor.workspaces import Directory, Workspaces
 
 logger = logging.getLogger(__name__)
@@ -167,6 +168,7 @@ class Worker:
 
     def _start(self, session_id: str, status: str) -> asyncio.Task[None]:
         async def job() -> None:
+            begin_context(session=session_id)
             try:
                 await (self._clear_away(session_id) if status == DELETED else self._advance(session_id))
             except (Conflict, NotFound):

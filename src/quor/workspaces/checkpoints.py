@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, String, Table, select
@@ -13,7 +14,7 @@ from sqlalchemy import Column, Connection, Integer, String, Table, select
 from quor.sandbox import FileError, LimitExceeded, Sandbox
 from quor.store import Blobs, Database, Moment, metadata, new_id, now
 from quor.tasks import for_each
-from quor.workspaces.changes import Tree
+from quor.workspaces.changes import Tree, changes_between
 from quor.workspaces.survey import Item, survey
 
 checkpoints = Table(
@@ -28,6 +29,7 @@ checkpoints = Table(
 )
 
 APPLIED = "applied"  # in place of a session's id, for a tree that was brought into the user's own folder
+EXPIRED = ""  # in place of the manifest, once retention has deleted it
 
 _CLOCK_TICK_NS = 20_000_000
 
@@ -49,16 +51,16 @@ class Checkpoints:
 
     async def latest_manifest(self) -> str | None:
         query = select(checkpoints.c.manifest).where(checkpoints.c.workspace_id == self._workspace_id)
-        query = query.where(checkpoints.c.session_id != APPLIED)
+        query = query.where(checkpoints.c.session_id != APPLIED, checkpoints.c.manifest != EXPIRED)
         query = query.order_by(checkpoints.c.created_at.desc())
         manifest: str | None = await self._database.value(query.limit(1))
         return manifest
 
-    async def of(self, session_id: str) -> list[Checkpoint]:
+    async def of(self, session_id: str, *, expired: bool = False) -> list[Checkpoint]:
         """In the order in which they were taken."""
         query = checkpoints.select().filter_by(workspace_id=self._workspace_id, session_id=session_id)
         rows = await self._database.rows(query.order_by(checkpoints.c.created_at))
-        return [Checkpoint(row["seq"], row["manifest"]) for row in rows]
+        return [Checkpoint(row["seq"], row["manifest"]) for row in rows if expired or row["manifest"]]
 
     async def tree(self, manifest: str) -> Tree:
         packed = b"".join([chunk async for chunk in self.blobs.stream(manifest)])
@@ -66,6 +68,15 @@ class Checkpoints:
 
     async def take(self, sandbox: Sandbox, session_id: str, seq: int) -> None:
         await self.save(await self.read(sandbox), session_id, seq)
+
+    async def catch_up(self, sandbox: Sandbox) -> None:
+        """Saves what has changed since the latest, as no session's, so that undo does not see it."""
+        began = now()  # one that a turn or an undo records meanwhile is the later of the two
+        tree = await self.read(sandbox)
+        if changes_between(await self.latest() or {}, tree):
+            row = {"workspace_id": self._workspace_id, "session_id": "", "seq": 0, "created_at": began}
+            manifest = await self.keep(tree)
+            await self._database.execute(checkpoints.insert().values(id=new_id(), manifest=manifest, **row))
 
     async def save(self, tree: Tree, session_id: str, seq: int) -> None:
         checkpoint = Checkpoint(seq, await self.keep(tree))
@@ -118,12 +129,18 @@ class Checkpoints:
 
     async def copy_contents(self, source: "Checkpoints", manifests: set[str]) -> None:
         """So that those checkpoints can be recorded here too."""
-        digests = set(manifests)
-        for manifest in manifests:
-            digests |= {
-                item.content for item in (await source.tree(manifest)).values() if item.kind == "file"
-            }
-        await self.blobs.adopt(source.blobs, digests)
+        await self.blobs.adopt(source.blobs, await source._digests(manifests))
+
+    async def collect(self, before: datetime) -> None:
+        """Deletes the blobs from before then that no checkpoint holds."""
+        rows = await self._database.rows(checkpoints.select().filter_by(workspace_id=self._workspace_id))
+        await self.blobs.keep_only(await self._digests({row["manifest"] for row in rows}), before)
+
+    async def _digests(self, manifests: set[str]) -> set[str]:
+        digests = manifests - {EXPIRED}
+        for manifest in list(digests):
+            digests |= {item.content for item in (await self.tree(manifest)).values() if item.kind == "file"}
+        return digests
 
     async def delete(self) -> None:
         await self._database.execute(

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -11,6 +12,9 @@ from quor.workspaces.checkpoints import Checkpoints
 from quor.workspaces.replica import Replica
 from quor.workspaces.scratch import Scratch
 from quor.workspaces.workspace import Workspace
+
+_QUIET_SECONDS = 30
+_PATIENCE = 10  # seconds for the checkpoint before a stop
 
 
 class Workspaces:
@@ -43,6 +47,9 @@ class Workspaces:
             replica = self._known[name] = Replica(storage, shelves, self._limits, checkpoints, self._awake)
         return replica
 
+    def count_awake(self) -> int:
+        return sum(bool(each.awake) for each in self._awake)
+
     def awake_by_user(self) -> dict[str, dict[Workspace, Sandbox]]:
         found: dict[str, dict[Workspace, Sandbox]] = {}
         for workspace in self._awake:
@@ -58,7 +65,7 @@ class Workspaces:
 
     async def stop_all_of(self, user_id: str) -> None:
         """Those that are still starting too."""
-        await asyncio.gather(*(each.stop() for each in self._known.values() if each.user_id == user_id))
+        await asyncio.gather(*(_put_away(each) for each in self._known.values() if each.user_id == user_id))
 
     async def stop_idle(self, seconds: float) -> None:
         """Runs until it is cancelled."""
@@ -66,7 +73,24 @@ class Workspaces:
             await asyncio.sleep(min(seconds / 2, 10))
             for workspace in list(self._awake):
                 workspace.notice_work()
-                await workspace.stop(idle_for=seconds)
+                if workspace.unused_for(seconds):
+                    await _put_away(workspace, idle_for=seconds)
+
+    async def save_edits(self) -> None:
+        """Runs until it is cancelled."""
+        while True:
+            await asyncio.sleep(10)
+            for workspace in list(self._awake):
+                await workspace.save_edits(quiet_for=_QUIET_SECONDS)
 
     async def close(self) -> None:
-        await asyncio.gather(*(workspace.stop() for workspace in list(self._awake)))
+        await asyncio.gather(*(_put_away(workspace) for workspace in list(self._awake)))
+
+
+async def _put_away(workspace: Workspace, idle_for: float | None = None) -> None:
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE):
+                await workspace.save_edits()
+    finally:
+        await workspace.stop(idle_for=idle_for)

@@ -15,6 +15,9 @@ class Replica(Workspace):
     _shown: str | None = None
     """The manifest that its tree was last made to match."""
 
+    async def save_edits(self, *, quiet_for: float = 0) -> None:
+        """Its checkpoints are the original's, which may be ahead of it."""
+
     async def _running(self) -> Sandbox:
         latest = await self.checkpoints.latest_manifest()
         if latest and latest != self._shown and (sandbox := self.awake):

@@ -1,6 +1,7 @@
 """A workspace, and the sandbox that is started around it on demand."""
 
 import asyncio
+import logging
 import shutil
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -22,8 +23,17 @@ from quor.workspaces.terminals import Terminal, Terminals
 SandboxStatus = Literal["stopped", "initializing", "restoring", "running"]
 Availability = Literal["available", "deleted", "unknown"]
 
+logger = logging.getLogger(__name__)
+
+_SAVE_SECONDS = 300  # between checkpoints of one that is in constant use
 _WORKING = 0.01  # cores; a server that only waits uses less
 _LEAST_WORK = 0.015  # seconds; more than one tick of the kernel's count
+
+
+def mark_unfinished(storage: Path) -> None:
+    """Its tree is then made from the latest checkpoint, when its sandbox next starts."""
+    storage.parent.mkdir(exist_ok=True)
+    storage.with_suffix(".unfinished").touch()
 
 
 class Workspace:
@@ -64,6 +74,8 @@ class Workspace:
         self._used_at = time.monotonic()
         self._worked = (self._used_at, 0.0)  # when it was last asked, and the processor time until then
         self._deleted = False
+        self._saving = asyncio.Lock()
+        self._saved_at = self._used_at
 
     @property
     def status(self) -> SandboxStatus:
@@ -83,7 +95,7 @@ class Workspace:
         try:
             (self._storage / "workspace").stat()
         except FileNotFoundError:
-            return "deleted"
+            return "available" if self._unfinished.exists() else "deleted"
         except OSError:
             return "unknown"
         return "available"
@@ -157,11 +169,31 @@ class Workspace:
     async def checkpoint(self, session_id: str, seq: int) -> None:
         await self.checkpoints.take(await self.sandbox(), session_id, seq)
 
+    async def save_edits(self, *, quiet_for: float = 0) -> None:
+        """Checkpoints what terminals, the file panel, jobs and an open turn have changed. With `quiet_for`,
+        once it has been left alone that long, or has gone unsaved for minutes."""
+        async with self._saving:
+            at = time.monotonic()
+            quiet = 0 if self.used else min([at - self._used_at, *(each.idle_for for each in self.terminals)])
+            due = at - quiet > self._saved_at and (quiet >= quiet_for or at - self._saved_at > _SAVE_SECONDS)
+            if (due or not quiet_for) and (sandbox := self.awake) and self._has_tree():
+                self._saved_at = at
+                try:
+                    await self.checkpoints.catch_up(sandbox)
+                except (QuorError, OSError) as error:
+                    if sandbox.running:
+                        logger.warning("Workspace %s could not be checkpointed: %s", self.id, error)
+                if sandbox.running:  # or listing its files would pass for a job that keeps it awake
+                    self._worked = (time.monotonic(), time_worked(sandbox.processes()))
+
+    def unused_for(self, seconds: float) -> bool:
+        unused = [time.monotonic() - self._used_at, *(each.idle_for for each in self.terminals)]
+        return not self._users and min(unused) >= seconds
+
     async def stop(self, *, idle_for: float | None = None) -> None:
         """With `idle_for`, only if nobody has used it for that many seconds."""
         async with self._changing:
-            unused = [time.monotonic() - self._used_at, *(each.idle_for for each in self.terminals)]
-            if idle_for is None or (not self._users and min(unused) >= idle_for):
+            if idle_for is None or self.unused_for(idle_for):
                 await self._stop()
 
     async def delete(self) -> None:
@@ -170,7 +202,8 @@ class Workspace:
             await self._stop()
             await delete_storage(self._storage)
             self._unfinished.unlink(missing_ok=True)
-            await self.checkpoints.delete()
+            async with self._saving:
+                await self.checkpoints.delete()
 
     async def _running(self) -> Sandbox:
         if self._deleted:
@@ -191,8 +224,7 @@ class Workspace:
             sandbox = Sandbox(self.limits, storage=self._storage, egress=egress, view=view)
             whole = self._has_tree()
             if not whole:
-                self._storage.parent.mkdir(exist_ok=True)
-                self._unfinished.touch()
+                mark_unfinished(self._storage)
             await sandbox.start()
             if not whole:
                 if (target := await self.checkpoints.latest()) is not None:

@@ -40,6 +40,7 @@ export const GROUPS = [
     sections: [
       section("network", "Network", "Network", () => import("./network/Network")),
       section("credentials", "Credentials", "Credentials", () => import("./Credentials")),
+      section("retention", "Retention", "Retention", () => import("./Retention")),
       section("audit", "Audit log", "Audit", () => import("./Audit")),
     ],
   },

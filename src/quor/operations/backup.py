@@ -1,0 +1,102 @@
+"""Writes a backup of a deployment that may be running."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO
+
+from sqlalchemy import Connection
+
+from quor.errors import QuorError
+from quor.folders import data_folder
+from quor.operations import archive
+from quor.store import Blobs, metadata, now, open_store
+from quor.store.blobs import every_blob, keeping_blobs
+from quor.store.rows import dump_rows, reflect_tables
+from quor.store.upgrading import revision_of
+
+_MEMBER_BYTES = 2 << 20
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    blobs: int = 0
+    keys: bool = False
+    spoilt: int = 0
+    """Blobs that were already damaged on the disk from which the backup was made."""
+
+
+async def back_up(file: IO[bytes], *, keys: bool) -> Tally:
+    """A blob is stored before the row that names it, and none is deleted meanwhile. So all that the
+    snapshot's rows name is among the blobs that are listed after it."""
+    home, tally = data_folder(), Tally()
+    if not (home / "quor.db").exists():
+        raise QuorError(f"There is no deployment in {home}. Set QUOR_HOME to the one to back up.")
+    async with open_store() as (database, vault), keeping_blobs():
+        with archive.writing(file) as writer, tempfile.TemporaryFile("w+", dir=home) as listing:
+
+            def snapshot(connection: Connection) -> None:
+                revision = revision_of(connection)  # the first read fixes what the rest will see
+                assert revision
+                manifest = archive.Manifest(
+                    format=archive.FORMAT,
+                    release=version("quor-sandbox"),
+                    revision=revision,
+                    made_at=now(),
+                    keys=keys,
+                )
+                writer.add(archive.MANIFEST, manifest.model_dump_json().encode())
+                if keys:
+                    writer.add(archive.KEYS, vault.keys())
+                # At once, so that little which came after the snapshot is in it.
+                listing.writelines(f"{name}\n" for name in every_blob(home / "blobs"))
+                for table in reflect_tables(connection, metadata.tables):
+                    for number, lines in enumerate(_batches(dump_rows(connection, table))):
+                        writer.add(f"tables/{table.name}/{number}.jsonl", b"".join(lines))
+                        tally.rows += len(lines)
+
+            await database.read(snapshot)
+            listing.seek(0)
+            for line in listing:
+                owner, _, digest = line.rstrip("\n").rpartition("/")
+                blobs = Blobs(home / "blobs" / owner)
+                await writer.add_stream(f"blobs/{owner}/{digest}", blobs.size(digest), blobs.stream(digest))
+                tally.blobs += 1
+    tally.keys = keys
+    return tally
+
+
+@contextmanager
+def whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
+    """A file for its owner alone, which takes its name only once it is on the disk."""
+    if path.exists() and not path.is_file():
+        raise QuorError(f"{path} is not a file. Name one, or - for standard output.")
+    if not path.parent.is_dir():
+        raise QuorError(f"There is no folder {path.parent}. Make it first.")
+    if path.resolve().is_relative_to(data_folder().resolve()):
+        raise QuorError("A backup inside QUOR_HOME would be lost with it. Name a file elsewhere.")
+    descriptor, partial = tempfile.mkstemp(".partial", f".{path.name}.", path.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(partial, path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+
+
+def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        if (size := size + len(line)) >= _MEMBER_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

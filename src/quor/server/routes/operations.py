@@ -1,0 +1,62 @@
+"""Readiness, metrics and retention."""
+
+import secrets
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from pydantic import BaseModel
+
+from quor.operations import Expired, ReadinessCheck
+from quor.organization import RetentionPolicy
+from quor.server.state import Quor, Secret, ServerState, require_admin, require_login
+
+probe_router = APIRouter(tags=["operations"])
+admin_router = APIRouter(prefix="/admin", tags=["admin"])
+
+
+class Readiness(BaseModel):
+    status: Literal["ready", "unready"]
+
+
+@probe_router.get("/ready", responses={503: {"model": Readiness, "description": "It is not ready"}})
+async def ready(state: ServerState, response: Response) -> Readiness:
+    """For a load balancer. It needs no login, and so gives no reason."""
+    if any(check.problem for check in await list_readiness_checks(state)):
+        response.status_code = 503
+        return Readiness(status="unready")
+    return Readiness(status="ready")
+
+
+@probe_router.get("/admin/metrics", response_class=PlainTextResponse)
+async def get_metrics(quor: Quor, secret: Secret) -> Response:
+    """In Prometheus's text format, for an admin or for the bearer of QUOR_METRICS_TOKEN."""
+    token = quor.settings.metrics_token
+    if not (token and secrets.compare_digest(secret.encode(), token.get_secret_value().encode())):
+        await require_admin(await require_login(quor, secret), None)
+    await quor.condition.update_gauges()
+    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@admin_router.get("/readiness")
+async def list_readiness_checks(state: ServerState) -> list[ReadinessCheck]:
+    return await state.runtime.condition.checks(stopping=state.stopping)
+
+
+@admin_router.get("/retention")
+async def get_retention(quor: Quor) -> RetentionPolicy:
+    return await quor.retention.policy()
+
+
+@admin_router.put("/retention")
+async def set_retention(policy: RetentionPolicy, quor: Quor) -> RetentionPolicy:
+    """What is older starts to go within seconds, for good."""
+    await quor.retention.set_policy(policy)
+    return policy
+
+
+@admin_router.get("/retention/effect")
+async def get_retention_effect(policy: Annotated[RetentionPolicy, Query()], quor: Quor) -> Expired:
+    """How much that policy would delete now."""
+    return await quor.retention.effect(policy)
