@@ -182,10 +182,14 @@ def warn_of_unknown_variables() -> None:
             logging.getLogger(__name__).warning("%s is not a setting, and is ignored. %s", variable, advice)
 
 
-def load_settings(*, quietly: bool = False, **overrides: object) -> Settings:
+def load_settings(**overrides: object) -> Settings:
     """The environment's settings, with those overrides that are not None."""
-    if not quietly:
-        warn_of_unknown_variables()
+    warn_of_unknown_variables()
+    return read_settings(**overrides)
+
+
+def read_settings(**overrides: object) -> Settings:
+    """With no warning, for a caller that has its log still to set up."""
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})  # type: ignore[arg-type]
     except ValidationError as error:

@@ -6,7 +6,7 @@ import resource
 import click
 
 from quor.server import serve
-from quor.settings import load_settings, warn_of_unknown_variables
+from quor.settings import read_settings, warn_of_unknown_variables
 from quor.telemetry.logs import configure_logs
 
 
@@ -18,7 +18,7 @@ def command(port: int, host: str) -> None:
 
     Ctrl-C or SIGTERM lets running commands finish. Turns carry on at the next start, even after a kill.
     """
-    settings = load_settings(quietly=True)
+    settings = read_settings()
     configure_logs(as_json=settings.log_format == "json", level=settings.log_level)
     warn_of_unknown_variables()
     # Each sandbox holds several descriptors, and the usual soft limit of 1,024 would run out first.
