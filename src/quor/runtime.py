@@ -20,6 +20,7 @@ from quor.notices import Mail
 from quor.operations import Condition, Retention
 from quor.organization import Organization
 from quor.previews import AppServers, Passes, Shares
+from quor.schedules import Drafts, Files, Readiness, Scheduler, Schedules, Stages
 from quor.sessions import (
     Attachments,
     Equipment,
@@ -70,6 +71,8 @@ class Runtime:
     app_servers: AppServers
     passes: Passes
     shares: Shares
+    schedules: Schedules
+    schedule_drafts: Drafts
     retention: Retention
     condition: Condition
     holdings: list[Holding]
@@ -136,6 +139,15 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             await stack.enter_async_context(_running(retention.serve()))
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
         shares = Shares(database, workspaces, gateway, app_servers)
+        attachments = Attachments(database, uploads)
+        my_sandboxes = MySandboxes(database, workspaces, places, worker, standings, budgets, Toolbox(scratch))
+        kept_files = Files(database, home / "blobs/schedules", uploads)
+        readiness = Readiness(database, catalogue, skills, apps, places.directories)
+        schedules = Schedules(database, gateway, shares, kept_files, readiness)
+        if serving:
+            stages = Stages(database, log, leases, places, my_sandboxes, shares, kept_files, readiness)
+            scheduler = Scheduler(database, stages, capacity=max(1, settings.max_turns // 2))
+            await stack.enter_async_context(_running(scheduler.serve()))
         yield Runtime(
             settings=settings,
             users=users,
@@ -148,13 +160,11 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             log=log,
             sessions=Sessions(database),
             queue=Queue(database),
-            attachments=Attachments(database, uploads),
+            attachments=attachments,
             worker=worker,
             places=places,
             handovers=Handovers(database, leases, workspaces, places, worker),
-            my_sandboxes=MySandboxes(
-                database, workspaces, places, worker, standings, budgets, Toolbox(scratch)
-            ),
+            my_sandboxes=my_sandboxes,
             undoing=Undoing(database, log, leases, places, gateway, apps),
             forks=Forks(database, workspaces, gateway),
             apps=apps,
@@ -167,7 +177,9 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             app_servers=app_servers,
             passes=Passes(database),
             shares=shares,
-            holdings=[shares],
+            schedules=schedules,
+            schedule_drafts=Drafts(database, log, attachments, apps, shares),
+            holdings=[schedules, shares],
             mail=Mail(database, vault),
         )
 

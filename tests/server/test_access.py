@@ -18,7 +18,7 @@ SUBJECTS = {
     "/app|/shares": "outputs/a.html",
 }
 # Their owner is told that the turn has not ended, or that the folder exists: in either case it was found.
-NOT_NOW = re.compile("/(changes|versions|undo|redo|fork|folder)")
+NOT_NOW = re.compile("/(changes|versions|undo|redo|fork|folder|grants)")
 MAKE = """cd outputs; mkdir kit; echo Hi > a.html
 printf -- '---\\ndescription: A kit.\\n---\\nHello' > kit/SKILL.md
 python -c "import PIL.Image; PIL.Image.new('RGB', (9, 9)).save('p.png')
@@ -39,6 +39,8 @@ def request(client, method, path, names):
     fields = {"text": "Hello", "title": "Mine", "decision": "reject", "scope": "private"}
     if "{space_id}" in path:
         fields |= {"email": names.get("email", "x@example.com"), "role": "viewer"}
+    if "{schedule_id}" in path:
+        fields = {"name": "Mine", "prompt": "Hi", "cron": "@yearly", "approval_id": names.get("approval_id")}
     body = {"json": fields} if method != "GET" else {}
     if url.endswith(("/attachments", "/files")):
         body = {"files": {"file": ("b.txt", b"b")}}
@@ -87,6 +89,10 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
     )
     colleague = {"email": server.user().user.email}
     names["member_id"] = api.ok("POST", f"/spaces/{names['space_id']}/members", json=colleague)["id"]
+    plan = {"name": "Mine", "prompt": "Hi", "cron": "@yearly"}
+    names["schedule_id"] = api.ok("POST", "/schedules", json=plan)["id"]
+    kept = {"file": ("a.txt", b"a")}
+    names["file_id"] = api.ok("POST", f"/schedules/{names['schedule_id']}/files", files=kept)["id"]
     made = unzipped(session.get("archive").content)
     api.ok("POST", f"{directory}/files", files=[("file", each) for each in made.items()])
     unknown = {name: "0" * 16 for name in names if name.endswith("_id")}
@@ -103,7 +109,15 @@ def test_another_users_things_answer_as_if_they_did_not_exist(web, server, api, 
     def order(route):  # what destroys something goes after what needs it
         return [
             route[1].endswith(
-                ("{session_id}", "{skill_id}", "{share_id}", "{source_id}", "{directory_id}", "{space_id}")
+                (
+                    "{session_id}",
+                    "{skill_id}",
+                    "{share_id}",
+                    "{source_id}",
+                    "{directory_id}",
+                    "{space_id}",
+                    "{schedule_id}",
+                )
             )
             and route[0] == "DELETE",
             route[0] == "POST" and not NOT_NOW.search(route[1]),

@@ -6,7 +6,7 @@ import click
 
 _COMMANDS = (
     *("serve", "run", "apply", "sessions", "directories", "files", "shell", "approvals", "skills"),
-    *("knowledge", "exec", "login", "logout", "whoami", "completion", "doctor", "admin"),
+    *("knowledge", "schedule", "exec", "login", "logout", "whoami", "completion", "doctor", "admin"),
 )
 
 

@@ -46,6 +46,8 @@ class Subject:
     user_id: str | None = None
     mode: NetworkMode | None = None
     attended: bool = False
+    leaves_asks: bool = False
+    """Unattended, it still never waits; but what it is refused stays as a question, to be answered later."""
     asks_for_tools: bool = False
     app_user_id: str | None = None
     """Whose Apps it may use."""
@@ -151,7 +153,7 @@ class Access:
             request = replace(request, grant=grant_for(request, shown.headers, shown.body, shown.whole))
         verdict, once = decide(request, situation, configured=configured), None
         if verdict.action == "ask" or (doubt and verdict.action == "allow"):
-            if self.nobody_to_ask or not self._subject.attended:
+            if not self._can_ask:
                 raise await self.refuse(request, f"unattended: {verdict.rule}", nobody_there(verdict, doubt))
             shown = await contents()
             ask = ask_about(request, shown.headers, shown.body, shown.whole, situation)
@@ -197,7 +199,7 @@ class Access:
             why_not = verdict.rule, verdict.remedy
         elif verdict.action == "ask" or doubt:
             why_not = f"unattended: {verdict.rule}", nobody_there(verdict, doubt)
-            if self._subject.attended and not self.nobody_to_ask:
+            if self._can_ask:
                 fingerprint = hashlib.sha256(f"{verdict.rule} {detail}".encode(errors="replace")).hexdigest()
                 why_not = await self._obtain(ask_about_use(use, detail, fingerprint, doubt), caller, None)
         self.record("network", "blocked" if why_not else "allowed", why_not[0] if why_not else verdict.rule)
@@ -277,6 +279,10 @@ class Access:
         metrics.DECISIONS.labels(kind, outcome).inc()
         return self.gateway.audit.record(entry)
 
+    @property
+    def _can_ask(self) -> bool:
+        return (self._subject.attended or self._subject.leaves_asks) and not self.nobody_to_ask
+
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
@@ -295,6 +301,8 @@ class Access:
     ) -> tuple[str, str] | None:
         session_id, seconds = self._subject.session_id, self.gateway.approval_seconds
         assert session_id
+        if not self._subject.attended:  # asked as a connection is, so that the question outlasts the turn
+            caller, seconds = (lambda: False), 0
         ask = replace(ask, sender_id=self._subject.user_id)
         return await self._asking.obtain(
             session_id, ask, caller, seconds, lambda: self.record("approval", "asked", ask.title, request)

@@ -89,7 +89,10 @@ def grants_of(
     lasting = (approvals.c.session_id == session_id) & approvals.c.decision.in_(("session", "web"))
     lasting &= approvals.c.sender_id == sender_id
     if private_since:  # a host that was allowed when there was nothing to lose is asked about again
-        lasting &= (approvals.c.created_at >= private_since) | approvals.c.scope.not_like("host %")
+        deliberate = approvals.c.fingerprint == approvals.c.scope  # given beforehand, as a schedule's are
+        lasting &= (
+            (approvals.c.created_at >= private_since) | approvals.c.scope.not_like("host %") | deliberate
+        )
     rows = connection.execute(select(approvals.c.decision, approvals.c.scope).where(lasting))
     return frozenset(WHOLE_WEB if decision == "web" else scope for decision, scope in rows)
 

@@ -127,6 +127,15 @@ class Shares:
                 await asyncio.shield(self._replace_spare(share_id, None))
         return await self.get(owner, share_id)
 
+    async def republish(self, owner: User, share_id: str, session_id: str, source: Sandbox, app: App) -> None:
+        """At the same link, from another session of its owner's, which it is then said to come from."""
+        row = await self._row(owner, share_id)
+        twin = select(shares.c.id).filter_by(session_id=session_id, path=app.path)
+        if await self._database.value(twin) not in (None, share_id):
+            raise Conflict("This session's app has been shared under a link of its own.")
+        await self._database.execute(shares.update().filter_by(id=share_id).values(session_id=session_id))
+        await self.publish(owner, session_id, source, app, row["scope"])
+
     async def set_scope(self, user: User, share_id: str, scope: ShareScope) -> None:
         await self._own(user, share_id)
         await self._database.execute(shares.update().filter_by(id=share_id).values(scope=scope))

@@ -46,6 +46,7 @@ class Forks:
         )
         if session.space_id:
             fork.owner_id = fork.sender_id = user_id
+        fork.schedule_id = None
         workspace = self._workspaces.get(fork.workspace_id)
 
         def insert(connection: Connection) -> None:

@@ -136,6 +136,7 @@ class Places:
                 user_id=current.sender_id,
                 mode=current.network_mode,
                 attended=current.permission_mode != "unattended",
+                leaves_asks=current.schedule_id is not None,
                 asks_for_tools=current.permission_mode == "ask",
                 app_user_id=user.id if user else None,
                 mcp_servers=directory.mcp_servers if directory else None,

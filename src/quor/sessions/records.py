@@ -35,6 +35,8 @@ class Session(BaseModel):
     directory_id: str | None = None
     """The working directory whose files and settings it has."""
     forked_from: str | None = None
+    schedule_id: str | None = None
+    """The schedule that it is a run of. Those are listed there, and here only by a search."""
     repository: str | None = None
     """Where its files came from: a git address with any `#BASE`, or a folder on the server's machine."""
     branch: str | None = None
@@ -155,6 +157,8 @@ class Sessions:
     ) -> list[Session]:
         """Each word of `search` must be in the title or in some message."""
         query = sessions.select().where(_seen_by(user, space_id))
+        if not search.strip():
+            query = query.where(sessions.c.schedule_id.is_(None))
         for word in search.split()[:10]:
             query = query.where(
                 or_(sessions.c.title.icontains(word, autoescape=True), mentions(sessions.c.id, word))

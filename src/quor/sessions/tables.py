@@ -12,6 +12,7 @@ sessions = Table(
     Column("workspace_id", String, nullable=False, index=True),
     Column("directory_id", String),
     Column("forked_from", String),
+    Column("schedule_id", String, index=True),
     Column("repository", String),
     Column("branch", String),
     Column("turn_open", Boolean, nullable=False, server_default=false()),  # it has the workspace to itself
