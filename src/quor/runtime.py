@@ -1,9 +1,10 @@
 """Builds a deployment's parts and connects them. The server and the commands both start here."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from quor.accounts import Groups, Holding, Tokens, Users
 from quor.accounts.spaces import Spaces
@@ -16,7 +17,7 @@ from quor.folders import data_folder
 from quor.gateway import Gateway, open_gateway
 from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
-from quor.notices import Mail
+from quor.notices import Channels, Inbox, Mail, Outbox
 from quor.operations import Condition, Retention
 from quor.organization import Organization
 from quor.previews import AppServers, Passes, Shares
@@ -36,10 +37,12 @@ from quor.sessions import (
     Undoing,
     UploadLimits,
     Worker,
+    remind,
 )
 from quor.settings import Settings
 from quor.skills import Skills
 from quor.store import open_store
+from quor.usage import Meter, MonthlyBudgets, Reports
 from quor.workspaces import Budgets, Scratch, Standings, Toolbox, Workspaces, open_scratch
 
 
@@ -78,11 +81,19 @@ class Runtime:
     holdings: list[Holding]
     """What is paused when its owner is deactivated, until an admin hands it over."""
     mail: Mail
+    inbox: Inbox
+    channels: Channels
+    usage: Reports
+    monthly_budgets: MonthlyBudgets
+    meter_for: Callable[[str | None], Meter]
 
 
 @asynccontextmanager
-async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIterator[Runtime]:
-    """When `serving`, it takes on every session's turns; otherwise only those that the caller holds."""
+async def open_runtime(
+    settings: Settings, *, serving: bool = False, origin: str = ""
+) -> AsyncIterator[Runtime]:
+    """When `serving`, it takes on every session's turns; otherwise only those that the caller holds.
+    `origin` is where users have the page, for the links that are sent to them."""
     home = data_folder()
     async with AsyncExitStack() as stack:
         database, vault = await stack.enter_async_context(open_store())
@@ -123,6 +134,7 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             apps=apps,
             catalogue=catalogue,
             budget=Budget(settings.max_steps, settings.max_tokens, settings.max_cost),
+            meter_for=partial(Meter, database),
             shelves=shelves,
             review=Review(app_servers, settings.max_repairs),
             search=_search(settings),
@@ -137,6 +149,11 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
         retention = Retention(database, home, workspaces, worker, gateway)
         if serving:
             await stack.enter_async_context(_running(retention.serve()))
+        mail = Mail(database, vault)
+        channels = Channels(database, vault, gateway, mail, origin)
+        if serving:
+            await stack.enter_async_context(_running(Outbox(database, channels).serve()))
+            await stack.enter_async_context(_running(remind(database, settings.notice_seconds)))
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
         shares = Shares(database, workspaces, gateway, app_servers)
         attachments = Attachments(database, uploads)
@@ -180,7 +197,12 @@ async def open_runtime(settings: Settings, *, serving: bool = False) -> AsyncIte
             schedules=schedules,
             schedule_drafts=Drafts(database, log, attachments, apps, shares),
             holdings=[schedules, shares],
-            mail=Mail(database, vault),
+            mail=mail,
+            inbox=Inbox(database),
+            channels=channels,
+            usage=Reports(database),
+            monthly_budgets=MonthlyBudgets(database),
+            meter_for=equipment.meter_for,
         )
 
 

@@ -95,6 +95,9 @@ class Settings(ModelSettings):
     approval_seconds: float = Field(
         default=60, ge=0, description="How long a connection from a sandbox waits for the user's approval."
     )
+    notice_seconds: float = Field(
+        default=120, ge=0, le=86_400, description="Until an unanswered approval or question becomes a notice."
+    )
     proxy_resolves: bool = Field(
         default=False,
         description="True if only the proxy in HTTPS_PROXY can resolve names, so Quor does not try.",

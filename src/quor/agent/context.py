@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from quor.accounts import User
@@ -12,10 +13,11 @@ from quor.agent.budget import Budget
 from quor.agent.conversation import Conversation
 from quor.agent.history import History
 from quor.apps import Apps
-from quor.events import Event, Journal
+from quor.events import AssistantMessage, Compacted, Event, Journal
 from quor.gateway import Access
 from quor.knowledge import Knowledge
 from quor.models import Model, Progress, Retry, TextDelta
+from quor.usage import Meter
 from quor.workspaces import Workspace
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class Agent:
     journal: Journal
     history: History
     budget: Budget
+    meter: Meter
     tools: Sequence[type[Tool]]
     knowledge: Knowledge
     user: User | None
@@ -59,7 +62,14 @@ class Agent:
         return min(24_000, self.model.context_window * 3 // 10)
 
     async def record(self, event: Event) -> None:
-        await self.journal.append(event.model_copy(update={"agent_id": self.id}))
+        spend = event.spend if isinstance(event, AssistantMessage | Compacted) else None
+        charge = partial(self.meter.charge, self.model.spec.id, spend) if spend else None
+        await self.journal.append(event.model_copy(update={"agent_id": self.id}), also=charge)
+
+    async def check_budgets(self) -> None:
+        """Raises `BudgetExceeded` for the turn's, and `OverBudget` for the month's."""
+        self.budget.check(self.history.spend)
+        await self.meter.check()
 
     def show_progress(self, progress: Progress) -> None:
         if isinstance(progress, Retry):

@@ -23,7 +23,7 @@ async def work(agent: Agent) -> str:
         await run_open_calls(agent)
         if conversation.answer is not None:
             return conversation.answer
-        agent.budget.check(agent.history.spend)
+        await agent.check_budgets()
         if advice := nudges.advise(conversation):
             await agent.record(Notice(text=advice))
         await agent.record(_as_event(agent, await _ask(agent)))

@@ -249,7 +249,8 @@ class TurnFinished(Event):
     status: TurnStatus
     reason: Text = ""
     """Why it did not complete, and the way on."""
-    limit: Literal["steps", "tokens", "cost"] | None = None
+    limit: Literal["steps", "tokens", "cost", "budget"] | None = None
+    """`budget` is a monthly one; the others are a turn's own."""
     summary: Text = ""
     """Where the work stands, in Markdown, when a limit ended it."""
     outputs: list[Text] = []

@@ -86,6 +86,8 @@ class Access:
         self.in_terminal = False
         """Refusals then name the flag that would have allowed the request."""
         self.nobody_to_ask = False
+        self.secret_paths = False
+        """They are then left out of the audit log."""
         self.on_refusal: Callable[[str], None] = lambda message: None
         self.blocked: dict[str, None] = {}
         """Destinations refused since it was last cleared, in order."""
@@ -275,7 +277,7 @@ class Access:
         )
         if request:  # without the query, which is where secrets tend to be
             entry.destination, entry.method = str(request.destination), request.method or "CONNECT"
-            entry.path = request.path[:500] if request.method else ""
+            entry.path = request.path[:500] if request.method and not self.secret_paths else ""
         metrics.DECISIONS.labels(kind, outcome).inc()
         return self.gateway.audit.record(entry)
 

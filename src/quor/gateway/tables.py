@@ -44,7 +44,7 @@ approvals = Table(
     Column("choices", JSON, nullable=False),
     Column("scope", String, nullable=False),
     Column("fingerprint", String, nullable=False),
-    Column("decision", String),
+    Column("decision", String, index=True),
     Column("reason", String, nullable=False),
     Column("used", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),

@@ -1,5 +1,7 @@
 """Asks an image model for one picture."""
 
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic_ai import exceptions as raised
@@ -19,12 +21,20 @@ _SIZES = {"square": (1024, 1024), "landscape": (1536, 1024), "portrait": (1024, 
 _RATIOS: dict[Shape, Literal["1:1", "3:2", "2:3"]] = {"square": "1:1", "landscape": "3:2", "portrait": "2:3"}
 
 
-async def draw_image(spec: ModelSpec, prompt: str, shape: Shape) -> BinaryImage:
+@dataclass(frozen=True)
+class Drawing:
+    image: BinaryImage
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+
+
+async def draw_image(spec: ModelSpec, prompt: str, shape: Shape) -> Drawing:
     providers.check(spec)
     async with providers.http_client(spec) as http:
         try:
             model = _model(spec, providers.backend(spec, http).provider)
-            return (await model.generate(prompt, settings=_settings(spec, shape))).images[0].content
+            result = await model.generate(prompt, settings=_settings(spec, shape))
         except raised.ContentFilterError:
             raise ModelError(f"{spec.id} declined this prompt under its content policy.") from None
         except raised.UnexpectedModelBehavior:
@@ -34,6 +44,11 @@ async def draw_image(spec: ModelSpec, prompt: str, shape: Shape) -> BinaryImage:
         except raised.AgentRunError as error:
             cause = judge(error, spec, model.base_url or "").cause
             raise ModelError(f"{cause}. If that lasts, check QUOR_IMAGE_MODEL and its key.") from None
+    cost = None
+    if result.usage.output_tokens:  # with no count, any price would come to $0
+        with suppress(LookupError, ValueError):
+            cost = float(result.cost().total_price)
+    return Drawing(result.image, result.usage.input_tokens, result.usage.output_tokens, cost)
 
 
 def _model(spec: ModelSpec, provider: Any) -> ImageGenerationModel:

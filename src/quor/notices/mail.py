@@ -3,6 +3,7 @@
 import asyncio
 import smtplib
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from email.headerregistry import Address
 from email.message import EmailMessage
@@ -19,6 +20,7 @@ from quor.store import Database, Vault, new_id, now
 from quor.trust import host_bundle
 
 _SECONDS = 20
+_SENDING = ThreadPoolExecutor(4, "mail")  # a server that hangs must not take the threads that resolve names
 
 
 class Undelivered(QuorError):
@@ -78,7 +80,8 @@ class Mail:
             raise Undelivered("Email is not set up. An admin can do that in Settings.", final=True)
         server, sealed = MailServer(**rows[0]), rows[0]["sealed_key"]
         message = _compose(server.sender, to, subject, text, message_id or new_id())
-        await asyncio.to_thread(_submit, server, self._vault.open(sealed) if sealed else "", message)
+        password = self._vault.open(sealed) if sealed else ""
+        await asyncio.wrap_future(_SENDING.submit(_submit, server, password, message))
 
 
 def _compose(sender: str, to: str, subject: str, text: str, message_id: str) -> EmailMessage:

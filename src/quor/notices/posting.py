@@ -56,6 +56,11 @@ def notify(
     return True
 
 
+def retract(connection: Connection, link: str) -> None:
+    """For something that is being deleted, which the notices that lead to it may quote."""
+    connection.execute(notices.delete().filter_by(link=link))
+
+
 def _fitted(text: str, most: int) -> str:
     text = text.replace("\0", "").encode(errors="replace").decode()
     return text if len(text) <= most else text[: most - 1] + "…"

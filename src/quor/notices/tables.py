@@ -10,12 +10,12 @@ notices = Table(
     Column("key", String, nullable=False),
     Column("title", String, nullable=False),
     Column("text", Text, nullable=False),
-    Column("link", String, nullable=False),
+    Column("link", String, nullable=False, index=True),
     Column("read", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),
     UniqueConstraint("key", "user_id", name="uq_notices_key"),
     Index("ix_notices_newest", "user_id", "created_at"),
-    Index("ix_notices_unread", "user_id", "read"),
+    Index("ix_notices_unread", "read", "user_id"),
 )
 
 # The outbox. A row with `due_at` has yet to be sent; without it, `problem` says whether it was given up.

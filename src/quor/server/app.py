@@ -32,6 +32,7 @@ from quor.server.routes import (
     models,
     my_sandbox,
     network,
+    notices,
     operations,
     previews,
     repositories,
@@ -41,6 +42,7 @@ from quor.server.routes import (
     spaces,
     terminals,
     turns,
+    usage,
     users,
 )
 from quor.server.state import AUDITED, IN_DIRECTORY, IN_SESSION, State, require_admin, require_login
@@ -85,6 +87,8 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         models,
         approvals,
         network,
+        notices,
+        usage,
         audit,
     ):
         api.include_router(module.router, dependencies=[Depends(require_login), AUDITED])
@@ -108,6 +112,8 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         directories.admin_router,
         app_admin.router,
         network.admin_router,
+        notices.admin_router,
+        usage.admin_router,
         audit.admin_router,
         operations.admin_router,
     ):

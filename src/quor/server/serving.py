@@ -43,10 +43,10 @@ def server_for(app: FastAPI) -> uvicorn.Server:
 
 async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], None]) -> None:
     with _listen(host, port) as listener:
-        async with open_runtime(settings, serving=True) as runtime:
+        url, port = settings.public_url, listener.getsockname()[1]
+        origin = str(url).rstrip("/") if url else None
+        async with open_runtime(settings, serving=True, origin=origin or _direct(host, port)) as runtime:
             state = State(runtime)
-            url = settings.public_url
-            origin = str(url).rstrip("/") if url else None
             names = [host, socket.gethostname(), (url and url.host) or "", *settings.allowed_hosts.split(",")]
             app = create_app(state, [name.strip().lower() for name in names if name.strip()], origin)
             server = server_for(app)
@@ -63,15 +63,14 @@ async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], 
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stop, number)
             code = state.setup_code if await runtime.users.needs_setup() else None
-            tell(greeting(host, listener.getsockname()[1], origin, code))
+            tell(greeting(host, port, origin, code))
             warming = asyncio.create_task(_warm_up(runtime))
             await server.serve([listener])
             warming.cancel()
 
 
 def greeting(host: str, port: int, origin: str | None, code: str | None) -> str:
-    name = socket.gethostname() if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
-    direct = f"http://{name}:{port}"
+    direct = _direct(host, port)
     link = origin or direct
     lines = [f"Quor Sandbox is running at {link}" + (f" (listening on {direct})" if origin else "")]
     if code:  # after the #, so that it reaches no proxy's log
@@ -83,9 +82,15 @@ def greeting(host: str, port: int, origin: str | None, code: str | None) -> str:
     connection = os.environ.get("SSH_CONNECTION", "").split()
     if len(connection) == 4 and host in _LOOPBACK and not origin:
         ssh_port = "" if connection[3] == "22" else f" -p {connection[3]}"
-        tunnel = f"ssh -N -L {port}:{name}:{port}{ssh_port} {getpass.getuser()}@{connection[2]}"
+        forward = f"{port}:{direct.removeprefix('http://')}"
+        tunnel = f"ssh -N -L {forward}{ssh_port} {getpass.getuser()}@{connection[2]}"
         lines += ["", f"You are connected over SSH. On your own computer, first run: {tunnel}"]
     return "\n".join(lines)
+
+
+def _direct(host: str, port: int) -> str:
+    name = socket.gethostname() if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -10,6 +10,7 @@ from quor.sessions.places import Place, Places
 from quor.sessions.queue import MessageText, Queue, QueuedMessage
 from quor.sessions.receipts import Receipt, receipt_for
 from quor.sessions.records import PermissionMode, Session, Sessions
+from quor.sessions.reminders import remind
 from quor.sessions.review import Review, is_checked
 from quor.sessions.shelves import Shelves
 from quor.sessions.timeline import Comparison, FileChange, Timeline, Version, describe_changes
@@ -49,4 +50,5 @@ __all__ = [
     "describe_changes",
     "is_checked",
     "receipt_for",
+    "remind",
 ]

@@ -1,6 +1,6 @@
 """What the deployment gives every turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from quor.accounts import Users
@@ -11,6 +11,7 @@ from quor.catalogue import Catalogue
 from quor.knowledge import Knowledge
 from quor.sessions.review import Review
 from quor.sessions.shelves import Shelves
+from quor.usage import Meter
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Equipment:
     apps: Apps
     knowledge: Knowledge
     budget: Budget
+    meter_for: Callable[[str | None], Meter]
     shelves: Shelves
     review: Review
     search: SearchService | None

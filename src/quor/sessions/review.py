@@ -7,6 +7,7 @@ from quor.deliverables import Artifact, Finding, Report, artifacts_in, can_check
 from quor.events import ArtifactCheck, ArtifactsChecked
 from quor.previews import AppServers
 from quor.sandbox import Sandbox, SandboxError
+from quor.usage import OverBudget
 
 _MOST_CHECKED = 30  # in one round; each takes from a moment to several seconds
 _START_SECONDS = 70
@@ -54,8 +55,8 @@ class Review:
                 checks = [e.model_copy(update={"digest": after.get(e.path, e.digest)}) for e in checks]
         repair = any(check.findings for check in checks) and history.repairs < self._repairs
         try:
-            agent.budget.check(history.spend)
-        except BudgetExceeded:
+            await agent.check_budgets()
+        except (BudgetExceeded, OverBudget):
             repair = False
         await agent.record(ArtifactsChecked(checks=checks, repair=repair))
         return repair

@@ -42,6 +42,7 @@ from quor.sessions.tables import queued_messages, sessions
 from quor.sessions.terms import Terms
 from quor.store import now
 from quor.telemetry import metrics
+from quor.usage import OverBudget
 from quor.workspaces import Directory, Workspace
 
 logger = logging.getLogger(__name__)
@@ -155,7 +156,7 @@ class Turn:
             self.awaited = pause.ids
             await self._journal.transact(self._mark_blocked)
             return None
-        except BudgetExceeded as error:
+        except (BudgetExceeded, OverBudget) as error:
             self.access.record("limit", "blocked", str(error))
             ending = TurnFinished(status="interrupted", reason=str(error), limit=error.limit)
         except QuorError as error:
@@ -229,6 +230,7 @@ class Turn:
             self._journal,
             self.history,
             equipment.budget,
+            equipment.meter_for(user.id if user else None),
             tools,
             equipment.knowledge,
             user,

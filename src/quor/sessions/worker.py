@@ -14,6 +14,7 @@ from quor.agent import History
 from quor.errors import Conflict, NotFound, QuorError
 from quor.events import EventLog
 from quor.gateway import Gateway
+from quor.notices import retract
 from quor.sessions.equipment import Equipment
 from quor.sessions.leases import Leases
 from quor.sessions.places import Places
@@ -218,6 +219,7 @@ class Worker:
             own = select(sessions.c.workspace_id).filter_by(id=session_id, directory_id=None)
             if workspace_id := await self._database.value(own):
                 await self._delete_workspace(workspace_id)
+            await self._database.write(lambda connection: retract(connection, f"/sessions/{session_id}"))
             await self._database.execute(sessions.delete().where(sessions.c.id == session_id))
 
     async def _delete_workspace(self, workspace_id: str) -> None:

@@ -10,6 +10,7 @@ from quor.agent.tool import Outcome, Tool, ToolError
 from quor.catalogue import Catalogue
 from quor.deliverables import render_page
 from quor.errors import QuorError
+from quor.events import Spend
 from quor.guest.places import TOOLKIT
 from quor.models import ModelError, ModelSpec
 from quor.models.images import IMAGE_PROVIDERS, Shape, draw_image
@@ -42,9 +43,15 @@ class GenerateImage(Tool):
             str(path.parent)
         )  # a bad path should fail before it has cost anything
         try:
-            image = await draw_image(await self._spec(), self.prompt, self.shape or "landscape")
+            drawing = await draw_image(await self._spec(), self.prompt, self.shape or "landscape")
         except ModelError as error:
             raise ToolError(f"No image was made. {error}") from None
+        # It has been paid for, whether or not it can be saved.
+        spend = Spend(
+            input_tokens=drawing.input_tokens, output_tokens=drawing.output_tokens, cost=drawing.cost
+        )
+        await agent.journal.transact(functools.partial(agent.meter.charge, self.wanted, spend))
+        image = drawing.image
         await sandbox.files.write(self.path, image.data)
         if image.media_type != _TYPES[path.suffix]:  # not every provider lets us choose
             await sandbox.run([f"{TOOLKIT}/bin/python", "-I", "-c", _CONVERT, self.path], timeout=60)

@@ -1,8 +1,6 @@
 """The audit log: a session's own activity, and all of it for admins."""
 
-import csv
 import dataclasses
-import io
 from collections.abc import AsyncIterator
 from typing import Annotated
 
@@ -10,6 +8,7 @@ from fastapi import APIRouter, Query
 
 from quor.gateway import AuditEntry, AuditFilter
 from quor.server.routes.files import Download, download
+from quor.server.spreadsheets import as_csv
 from quor.server.state import OwnSession, Quor
 
 router = APIRouter(tags=["audit"])
@@ -34,21 +33,11 @@ async def export_audit(wanted: Wanted, quor: Quor) -> Download:
     """Every entry that matches, as CSV."""
     emails = {user.id: user.email for user in await quor.users.all()}
 
-    async def rows() -> AsyncIterator[bytes]:
-        yield _csv([[*(field.name for field in dataclasses.fields(AuditEntry)), "user"]])
+    async def rows() -> AsyncIterator[list[list[object]]]:
+        yield [[*(field.name for field in dataclasses.fields(AuditEntry)), "user"]]
         page = wanted.model_copy(update={"limit": 1000})
         while entries := await quor.gateway.audit.find(page):
-            yield _csv([[*dataclasses.astuple(entry), emails.get(entry.user_id or "")] for entry in entries])
+            yield [[*dataclasses.astuple(entry), emails.get(entry.user_id or "")] for entry in entries]
             page.before = entries[-1].id
 
-    return download(rows(), "audit.csv")
-
-
-def _csv(rows: list[list[object]]) -> bytes:
-    """A sandbox chooses some of this text, and a spreadsheet must not take it for a formula."""
-    text = io.StringIO()
-    risky = tuple("=+-@\t\r")
-    csv.writer(text).writerows(
-        [f"'{cell}" if str(cell).startswith(risky) else cell for cell in row] for row in rows
-    )
-    return text.getvalue().encode()
+    return download(as_csv(rows()), "audit.csv")

@@ -29,6 +29,8 @@ async def send_message(message: NewMessage, session: OwnSession, quor: Quor, cal
         await quor.skills.pick(await quor.users.behind(sender_id), message.skills)
     for app_id in message.apps:
         await quor.apps.registry.get(app_id)
+    if session.status != "waiting":  # an answer is taken, and its turn then stops as any other would
+        await quor.meter_for(caller.id).check()
     await quor.my_sandboxes.start(sender_id)
     queued = await quor.queue.add(
         session.id, message.text, model, message.skills, message.apps, sender_id=sender_id

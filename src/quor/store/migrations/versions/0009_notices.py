@@ -23,7 +23,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], "fk_notices_user_id", ondelete="CASCADE"),
     )
     op.create_index("ix_notices_newest", "notices", ["user_id", "created_at"])
-    op.create_index("ix_notices_unread", "notices", ["user_id", "read"])
+    op.create_index("ix_notices_unread", "notices", ["read", "user_id"])
+    op.create_index("ix_notices_link", "notices", ["link"])
     op.create_table(
         "notice_deliveries",
         sa.Column("notice_id", sa.String, nullable=False),
