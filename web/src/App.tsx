@@ -20,6 +20,9 @@ const CallbackPage = lazy(() => import("./apps/CallbackPage"));
 const KnowledgePage = lazy(() => import("./knowledge/KnowledgePage"));
 const SourcePage = lazy(() => import("./knowledge/SourcePage"));
 const DocumentPage = lazy(() => import("./knowledge/DocumentPage"));
+const SchedulesPage = lazy(() => import("./schedules/SchedulesPage"));
+const SchedulePage = lazy(() => import("./schedules/SchedulePage"));
+const ScheduleEditor = lazy(() => import("./schedules/EditorPage"));
 const MySandboxPage = lazy(() => import("./mysandbox/MySandboxPage"));
 const SettingsPage = lazy(() => import("./settings/SettingsPage"));
 
@@ -33,6 +36,10 @@ export function App() {
               <Route path="/" component={StartPage} />
               <Route path="/sessions/:id">{({ id }) => <SessionPage key={id} id={id} />}</Route>
               <Route path="/shared" component={SharesPage} />
+              <Route path="/schedules" component={SchedulesPage} />
+              <Route path="/schedules/new">{() => <ScheduleEditor />}</Route>
+              <Route path="/schedules/:id">{({ id }) => <SchedulePage key={id} id={id} />}</Route>
+              <Route path="/schedules/:id/edit">{({ id }) => <ScheduleEditor key={id} id={id} />}</Route>
               <Route path="/skills" component={SkillsPage} />
               <Route path="/skills/:id">{({ id }) => <SkillPage id={id} />}</Route>
               <Route path="/my-sandbox" component={MySandboxPage} />

@@ -5,6 +5,7 @@ import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Approval, Schemas } from "@/api/types";
 import { useAppTitles } from "@/apps/queries";
+import { inSchedule } from "@/schedules/queries";
 import { refreshSession } from "@/sessions/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { isTouch } from "@/ui/browser";
@@ -12,8 +13,11 @@ import { Form } from "@/ui/Form";
 import { Detail } from "./Detail";
 import { describeScope } from "./wording";
 
+/** The id of the schedule whose run asks. */
+type From = { schedule?: string | null };
+
 /** One at a time, the oldest first. It never takes the focus, or a key meant for a message could answer it. */
-export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
+export function PendingApprovals({ approvals, schedule }: From & { approvals: Approval[] }) {
   const [chosen, setChosen] = useState<string>();
   const index = Math.max(
     approvals.findIndex(({ id }) => id === chosen),
@@ -27,7 +31,7 @@ export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
         {approval && `Approval needed: ${approval.title}`}
       </p>
       {approval && (
-        <ApprovalCard approval={approval}>
+        <ApprovalCard approval={approval} schedule={schedule}>
           {approvals.length > 1 && (
             <div className="-my-1 -mr-2 flex shrink-0 items-center gap-1 text-xs text-muted tabular-nums">
               <IconButton label="Previous request" onClick={() => turn(-1)}>
@@ -45,16 +49,24 @@ export function PendingApprovals({ approvals }: { approvals: Approval[] }) {
   );
 }
 
-function ApprovalCard({ approval, children }: { approval: Approval; children: ReactNode }) {
+function ApprovalCard({ approval, schedule, children }: From & { approval: Approval; children: ReactNode }) {
   const { id, session_id, title, why, detail, scope, choices } = approval;
   const [rejected, setRejected] = useState<string>();
   const titleOf = useAppTitles();
   const rejecting = rejected === id;
   const decide = useMutation({
     mutationFn: (body: Schemas["Answer"]) =>
-      answer(api.POST("/api/approvals/{approval_id}", { params: { path: { approval_id: id } }, body })),
+      answer<unknown>(
+        schedule && body.decision === "session"
+          ? api.POST("/api/schedules/{schedule_id}/grants", {
+              ...inSchedule(schedule),
+              body: { approval_id: id },
+            })
+          : api.POST("/api/approvals/{approval_id}", { params: { path: { approval_id: id } }, body }),
+      ),
     onSuccess: () => isTouch() || document.getElementById("composer")?.focus(),
-    onSettled: () => Promise.all([refreshSession(session_id), refresh("approvals", session_id)]),
+    onSettled: () =>
+      Promise.all([refreshSession(session_id), refresh("approvals", session_id), refresh("schedules")]),
   });
   const allow = (decision: Approval["choices"][number], label: string) =>
     choices.includes(decision) && (
@@ -111,8 +123,11 @@ function ApprovalCard({ approval, children }: { approval: Approval; children: Re
       ) : (
         <div key={id} className="flex flex-wrap gap-2">
           {allow("once", "Allow once")}
-          {allow("session", `Allow ${describeScope(scope, titleOf)} for this session`)}
-          {allow("web", "Allow the public web for this session")}
+          {allow(
+            "session",
+            `Allow ${describeScope(scope, titleOf)} for this ${schedule ? "schedule" : "session"}`,
+          )}
+          {allow("web", `Allow the public web for this ${schedule ? "run" : "session"}`)}
           <Button disabled={decide.isPending} className="max-sm:w-full" onClick={() => setRejected(id)}>
             Reject…
           </Button>

@@ -112,7 +112,7 @@ function OpenSession({ session, loaded, connected }: Props) {
             </div>
           )}
           <div className="column pb-3 sm:pb-4">
-            <PendingApprovals approvals={approvals} />
+            <PendingApprovals approvals={approvals} schedule={session.schedule_id} />
             <div className="mx-2.5 max-h-[35dvh] divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-sunken empty:hidden">
               {view.began && <TaskBar tasks={view.main.tasks} working={working && !blocked} />}
               {loaded && <Queue session={session} messages={queue} />}

@@ -3,16 +3,18 @@ import { Clock, FolderOpen, GitFork } from "lucide-react";
 import { Link } from "wouter";
 import { hasStatus } from "@/api/client";
 import type { Session } from "@/api/types";
+import { RunOf } from "@/schedules/RunOf";
 import { titleOf, useSession } from "@/sessions/queries";
 import { directoriesQuery } from "./queries";
 
 const LINK = "font-medium text-ink underline decoration-edge underline-offset-2 hover:decoration-ink";
 
-/** Beneath a session's title: whose files it works on, or which session it came from. */
-export function Whereabouts({ session: { directory_id, forked_from } }: { session: Session }) {
-  if (!directory_id && !forked_from) return null;
+/** Beneath a session's title: whose files it works on, or which schedule or session it came from. */
+export function Whereabouts({ session: { directory_id, forked_from, schedule_id } }: { session: Session }) {
+  if (!directory_id && !forked_from && !schedule_id) return null;
   return (
     <div className="flex h-8 shrink-0 items-center gap-4 border-b bg-sunken px-4 text-xs text-muted">
+      {schedule_id && <RunOf id={schedule_id} className={LINK} />}
       {directory_id && <InDirectory id={directory_id} />}
       {forked_from && (
         <p className="flex min-w-0 items-center gap-1.5">

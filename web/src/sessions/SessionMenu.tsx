@@ -1,11 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { Pencil, ScrollText, Trash2 } from "lucide-react";
+import { CalendarClock, Pencil, ScrollText, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { cache, refresh } from "@/api/cache";
 import { answer, api, inSession } from "@/api/client";
 import type { Session } from "@/api/types";
 import { setDraft } from "@/composer/drafts";
+import { scheduleFrom } from "@/schedules/queries";
+import { closeDrawer } from "@/shell/layout";
 import { Confirm, Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Field, Form } from "@/ui/Form";
 import { Menu, MenuItem } from "@/ui/Menu";
@@ -39,6 +41,16 @@ export function SessionMenu({ session, trigger }: { session: Session; trigger: R
         <MenuItem onSelect={() => saveAsSkill.mutate()}>
           <ScrollText /> Save as a Skill
         </MenuItem>
+        {!session.schedule_id && (
+          <MenuItem
+            onSelect={() => {
+              closeDrawer();
+              navigate(scheduleFrom(session.id));
+            }}
+          >
+            <CalendarClock /> Schedule this
+          </MenuItem>
+        )}
         <MenuItem danger onSelect={() => setOpen(() => Delete)}>
           <Trash2 /> Delete
         </MenuItem>

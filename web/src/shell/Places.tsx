@@ -1,9 +1,10 @@
 import clsx from "clsx";
-import { AppWindow, Blocks, BookOpen, Library, ScrollText } from "lucide-react";
+import { AppWindow, Blocks, BookOpen, CalendarClock, Library, ScrollText } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { closeDrawer } from "./layout";
 
 const PLACES = [
+  { href: "/schedules", name: "Schedules", icon: CalendarClock },
   { href: "/skills", name: "Skills", icon: ScrollText },
   { href: "/library", name: "Library", icon: Library },
   { href: "/knowledge", name: "Knowledge", icon: BookOpen },
