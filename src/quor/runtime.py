@@ -40,7 +40,7 @@ from quor.sessions import (
     remind,
 )
 from quor.settings import Settings
-from quor.skills import Skills
+from quor.skills import SkillOversight, Skills
 from quor.store import open_store
 from quor.usage import Meter, MonthlyBudgets, Reports
 from quor.workspaces import Budgets, Scratch, Standings, Toolbox, Workspaces, open_scratch
@@ -69,6 +69,7 @@ class Runtime:
     apps: Apps
     scratch: Scratch
     skills: Skills
+    skill_oversight: SkillOversight
     library: Library
     knowledge: Knowledge
     app_servers: AppServers
@@ -128,7 +129,9 @@ async def open_runtime(
         standings = Standings(database, settings.user_allowance())
         budgets = Budgets(workspaces, standings, gateway.note_limit)
         places = Places(database, log, workspaces, gateway, shelves, standings)
+        organization = Organization(database)
         equipment = Equipment(
+            organization=organization,
             users=users,
             knowledge=knowledge,
             apps=apps,
@@ -158,7 +161,7 @@ async def open_runtime(
         shares = Shares(database, workspaces, gateway, app_servers)
         attachments = Attachments(database, uploads)
         my_sandboxes = MySandboxes(database, workspaces, places, worker, standings, budgets, Toolbox(scratch))
-        kept_files = Files(database, home / "blobs/schedules", uploads)
+        kept_files = Files(database, home / "blobs/schedules", attachments)
         readiness = Readiness(database, catalogue, skills, apps, places.directories)
         schedules = Schedules(database, gateway, shares, kept_files, readiness)
         if serving:
@@ -170,7 +173,7 @@ async def open_runtime(
             users=users,
             groups=Groups(database),
             spaces=Spaces(database),
-            organization=Organization(database),
+            organization=organization,
             tokens=Tokens(database),
             catalogue=catalogue,
             gateway=gateway,
@@ -189,6 +192,7 @@ async def open_runtime(
             retention=retention,
             condition=Condition(database, home, scratch, workspaces, settings.least_free_disk),
             skills=skills,
+            skill_oversight=SkillOversight(database, skills),
             library=library,
             knowledge=knowledge,
             app_servers=app_servers,

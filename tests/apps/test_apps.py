@@ -97,7 +97,7 @@ async def test_a_read_goes_and_a_write_asks_with_the_exact_request(web, job):
     card = await answered(job, "reject", COMMENT)
     assert (card.title, desk.done) == ("Desk: Comment", [])
     assert card.detail.startswith(f"POST {API}/v1/tickets/7/comments\n")
-    assert card.detail.endswith('{"text": "On it"}')
+    assert '/comments\n\n{"text": "On it"}\n\n[Headers]\n' in card.detail
     await answered(job, "once", COMMENT)
     await answered(job, "session", COMMENT)
     await job.results(COMMENT)

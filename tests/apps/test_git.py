@@ -38,7 +38,7 @@ async def test_a_pull_request_from_clone_to_deleted_branch(web, job, tmp_path):
     large = bash("head -c 3M /dev/urandom > large.bin && git add . && git commit -qm Large && git push")
     (card,), _ = await play(job, ["session"], large)
     assert card.detail.startswith("Push refs/heads/fix/typo\n")
-    assert card.detail.endswith("[Git's compressed data, more than 1 MB, is not shown.]")
+    assert "[Git's compressed data, more than 1 MB, is not shown.]" in card.detail
     assert shop.git("cat-file", "-s", "fix/typo:large.bin") == f"{3 << 20}\n"
 
     # Pushes are now allowed for the session, and that does not cover deleting.

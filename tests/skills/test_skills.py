@@ -110,6 +110,9 @@ async def test_sharing_reaches_exactly_those_meant(job):
         await skills.edit(peer, pitch.id, "SKILL.md", skill("pitch", "Mine now."))
     await runtime.groups.delete(sales.id)
     assert await having() == [author]
+    with pytest.raises(Forbidden, match="Only an admin"):
+        await skills.share(author, pitch.id, "organization", None)
+    await runtime.organization.change("skill_sharers", lambda _: "everyone")
     await skills.share(author, pitch.id, "organization", None)
     assert await having() == [admin, author, peer, outsider]
 

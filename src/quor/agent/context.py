@@ -40,6 +40,8 @@ class Agent:
     knowledge: Knowledge
     user: User | None
     """Whose knowledge it may read."""
+    standing_instructions: str = ""
+    """The organization's, as they were when the turn was taken up."""
     surroundings: str = ""
     """What the model is told about the network and the shared folders."""
     resources: str = ""

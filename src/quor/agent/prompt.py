@@ -14,6 +14,8 @@ def read_prompt(name: str) -> str:
     return (Path(__file__).with_name("prompts") / f"{name}.md").read_text().strip()
 
 
+_STANDING = "# The organization's instructions\nIts admins set these for all work. Follow them throughout."
+
 _NETWORK: dict[NetworkMode, str] = {
     "off": "The network is off, so nothing can be installed or downloaded.",
     "packages": "`pip install` and `npm install` work. Nothing else on the network can be reached.",
@@ -45,10 +47,18 @@ async def describe_surroundings(access: Access) -> str:
 
 
 def system_prompt(agent: Agent) -> str:
+    standing = agent.standing_instructions and f"{_STANDING}\n\n{agent.standing_instructions}"
     if agent.model.small:
-        return read_prompt("short")
+        return f"{read_prompt('short')}\n\n{standing}".rstrip()
     limits = agent.workspace.limits
     facts = f"The sandbox has {format_size(limits.memory)} of memory and {format_size(limits.disk)} of disk."
     facts = f"{agent.surroundings}\n{facts} Today is {now().astimezone():%A %Y-%m-%d}."
-    parts = (read_prompt("main"), facts, agent.resources, read_prompt("subagent") if agent.id else "")
+    # What all sessions share comes first, so that they share its place in the provider's cache.
+    parts = (
+        read_prompt("main"),
+        standing,
+        facts,
+        agent.resources,
+        read_prompt("subagent") if agent.id else "",
+    )
     return "\n\n".join(filter(None, parts))

@@ -15,6 +15,7 @@ from sqlalchemy import Connection as Transaction
 from quor.accounts.tokens import digest_of
 from quor.apps.oauth import Grant, GrantRefused, authorization_url, request_grant
 from quor.apps.registry import App, Registry, rule_for
+from quor.apps.roster import ConnectedMember, roster
 from quor.apps.tables import connections, sign_ins
 from quor.errors import Conflict, NotFound
 from quor.gateway import Credential, Gateway, Refused, Service, make_credential
@@ -49,6 +50,13 @@ class Connections:
     async def of(self, user_id: str) -> dict[str, Connection]:
         rows = await self._database.rows(connections.select().filter_by(user_id=user_id))
         return {row["app_id"]: Connection(**row) for row in rows}
+
+    async def to(
+        self, app_id: str, search: str, offset: int, limit: int
+    ) -> tuple[list[ConnectedMember], int]:
+        return await self._database.read(
+            lambda transaction: roster(transaction, app_id, search, offset, limit)
+        )
 
     async def services(self, user_id: str) -> Sequence[Service]:
         apps = await self._registry.enabled()

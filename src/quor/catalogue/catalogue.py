@@ -109,7 +109,7 @@ class Catalogue:
         return await choose_model(self._settings, wanted)
 
     async def save(self, spec: ModelSpec, *, default: bool) -> None:
-        """Adds it, or replaces the one with its id: that is how a key is changed."""
+        """Adds it, or replaces the one with its id."""
         key = self._vault.seal(spec.api_key.get_secret_value()) if spec.api_key else None
         values = {"spec": spec.model_dump(mode="json", exclude={"api_key"}), "sealed_key": key}
 

@@ -28,6 +28,10 @@ class Price(BaseModel):
     output: _Dollars
     cached: _Dollars | None = Field(default=None, description="For input read from a cache. Null is `input`.")
 
+    def __str__(self) -> str:
+        cached = "" if self.cached is None else f", ${self.cached:g} cached"
+        return f"${self.input:g} in{cached} and ${self.output:g} out for a million tokens"
+
     def of(self, reply: Reply) -> float:
         cached = reply.cached_tokens * (self.input if self.cached is None else self.cached)
         fresh = (reply.input_tokens - reply.cached_tokens) * self.input

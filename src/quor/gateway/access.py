@@ -158,7 +158,9 @@ class Access:
             if not self._can_ask:
                 raise await self.refuse(request, f"unattended: {verdict.rule}", nobody_there(verdict, doubt))
             shown = await contents()
-            ask = ask_about(request, shown.headers, shown.body, shown.whole, situation)
+            ask = ask_about(
+                request, shown.headers, shown.body, shown.whole, situation, to_app=bool(verdict.use)
+            )
             if verdict.use:
                 ask = ask_about_use(
                     verdict.use, in_words(verdict.use, shown.body) + ask.detail, ask.fingerprint, doubt

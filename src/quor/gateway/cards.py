@@ -27,8 +27,16 @@ _MOST_SHOWN = 20_000
 _MIME_HEADER = re.compile(r"(content-(type|transfer-encoding)|mime-version)$", re.IGNORECASE)
 
 
-def ask_about(request: Request, headers: Headers, body: bytes, whole: bool, situation: Situation) -> Ask:
-    """`whole` is false if `body` is only the start."""
+def ask_about(
+    request: Request,
+    headers: Headers,
+    body: bytes,
+    whole: bool,
+    situation: Situation,
+    *,
+    to_app: bool = False,
+) -> Ask:
+    """`whole` is false if `body` is only the start. What an App will do is in the body, so there it leads."""
     place = request.destination.authority(request.scheme)
     size = format_size(len(body)) if whole else f"more than {format_size(MOST_HELD)}"
     title = f"Send {size} to {place}" if body else f"Open an address at {place}"
@@ -37,13 +45,17 @@ def ask_about(request: Request, headers: Headers, body: bytes, whole: bool, situ
     lines = [f"{request.method} {request.url}"]
     if (readable := unquote(request.target)) != request.target:
         lines.append(f"(its path reads: {_visible(readable.replace(chr(10), ' '))})")
-    lines += [_visible((name + b": " + value).decode(errors="backslashreplace")) for name, value in headers]
+    fields = [_visible((name + b": " + value).decode(errors="backslashreplace")) for name, value in headers]
+    if not to_app:
+        lines += fields
     if any(operation.startswith("git ") for operation in request.operations):
         lines += ["", f"[Git's compressed data, {size}, is not shown.]"]
     elif body:
         lines += ["", _visible(body[:_MOST_SHOWN].decode(errors="backslashreplace"))]
         if len(body) > _MOST_SHOWN:
             lines.append(f"[Only the first {format_size(_MOST_SHOWN)} of {size} are shown.]")
+    if to_app and fields:
+        lines += ["", "[Headers]", *fields]
     why = "This session has read private data, and all that is shown here would leave with the request."
     web = situation.web_consent and request.destination.port in DEFAULT_PORTS.values()
     exact = repr((request.method, request.url, list(headers), body)).encode() if whole else os.urandom(32)

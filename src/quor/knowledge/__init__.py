@@ -1,6 +1,7 @@
 """Company knowledge: sources, their sync, and search."""
 
 from quor.knowledge.knowledge import Knowledge
+from quor.knowledge.oversight import OverseenSource
 from quor.knowledge.records import (
     DocumentListing,
     Kind,
@@ -23,6 +24,7 @@ __all__ = [
     "KnowledgeHit",
     "KnowledgeLimits",
     "KnowledgeSource",
+    "OverseenSource",
     "Scope",
     "WholeDocument",
     "link_to",

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, select
 from quor.accounts import User
 from quor.apps import Apps
 from quor.errors import Conflict, Forbidden
-from quor.knowledge import connectors, documents, fulltext, sources, tables
+from quor.knowledge import connectors, documents, fulltext, oversight, sources, tables
 from quor.knowledge.embeddings import Embedder
 from quor.knowledge.records import (
     DocumentListing,
@@ -42,13 +42,15 @@ class Knowledge:
         model: str,
         limits: KnowledgeLimits,
     ) -> None:
-        self.limits = limits
         self.embedder = Embedder(model)
         self._database = database
         self._apps = apps
         self._uploads = Uploads(database, home / "blobs/knowledge", scratch, limits)
-        self.syncs = Syncs(database, home / "syncs", scratch, apps, self._uploads, self.embedder, limits.size)
+        self.syncs = Syncs(database, home / "syncs", scratch, apps, self._uploads, self.embedder)
         self._search: Search | None = None
+
+    async def limits(self) -> KnowledgeLimits:
+        return await self._uploads.limits()
 
     async def search(
         self, user: User | None, query: str, limit: int = 10, *, per_document: int = 1
@@ -137,7 +139,7 @@ class Knowledge:
 
     async def request_sync(self, user: User | None, source_id: str) -> KnowledgeSource:
         def request(connection: Connection) -> KnowledgeSource:
-            sources.removable(connection, user, source_id)
+            sources.unpaused(sources.removable(connection, user, source_id))
             connection.execute(tables.sources.update().filter_by(id=source_id).values(wanted=True))
             return sources.one(connection, user, source_id)
 
@@ -146,8 +148,24 @@ class Knowledge:
         return source
 
     async def delete(self, user: User | None, source_id: str) -> None:
+        await self._database.read(lambda connection: sources.removable(connection, user, source_id))
+        await self.purge(source_id)
+
+    async def oversee(
+        self, search: str, offset: int, limit: int
+    ) -> tuple[list[oversight.OverseenSource], int]:
+        """For admins, as `pause` and `purge` are: these three take in private sources too."""
+        return await self._database.read(
+            lambda connection: oversight.listing(connection, search, offset, limit)
+        )
+
+    async def pause(self, source_id: str, paused: bool) -> None:
+        await self._database.write(lambda connection: oversight.pause(connection, source_id, paused))
+        self.syncs.wake()
+
+    async def purge(self, source_id: str) -> None:
         def contents(connection: Connection) -> list[str]:
-            sources.removable(connection, user, source_id)
+            oversight.require(connection, source_id)
             return [*connection.scalars(select(tables.documents.c.id).filter_by(source_id=source_id))]
 
         await documents.remove(self._database, await self._database.read(contents))
@@ -161,15 +179,17 @@ class Knowledge:
         self.syncs.wake()
         return paths
 
-    async def delete_upload(self, user: User | None, document_id: str) -> None:
+    async def delete_upload(self, user: User | None, document_id: str) -> KnowledgeSource:
+        """Returns the source that had it."""
         document = await self.document(user, document_id)
-        await self._of_uploads(user, document.source_id)
+        source = await self._of_uploads(user, document.source_id)
         await self._uploads.delete(document.source_id, document.path)
         self.syncs.wake()
         await fulltext.purge(self._database)
+        return source
 
     async def _of_uploads(self, user: User | None, source_id: str) -> KnowledgeSource:
         source = await self._database.read(lambda connection: sources.editable(connection, user, source_id))
         if source.kind != "uploads":
             raise Conflict(f"{source.name} is a copy of what lies elsewhere. Change it there, and sync.")
-        return source
+        return sources.unpaused(source)

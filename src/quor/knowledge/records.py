@@ -28,6 +28,8 @@ class KnowledgeSource(_Record):
     """The caller may sync it and delete it."""
     state: Literal["idle", "waiting", "reading", "embedding"]
     """While it is `embedding`, all its text can already be searched."""
+    paused: bool = False
+    """By an admin: it is not synced, and takes no uploads."""
     synced_at: datetime | None
     documents: int = 0
     problems: int = 0

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, func, select
 
 from quor.accounts import User, groups_of
 from quor.accounts.tables import groups
-from quor.errors import Forbidden, NotFound, QuorError
+from quor.errors import Conflict, Forbidden, NotFound, QuorError
 from quor.knowledge import fulltext
 from quor.knowledge.records import Kind, KnowledgeSource, Scope
 from quor.knowledge.tables import documents, readable_by, source_groups, sources, visible_to
@@ -46,6 +46,12 @@ def editable(connection: Connection, user: User | None, source_id: str) -> Knowl
 def removable(connection: Connection, user: User | None, source_id: str) -> KnowledgeSource:
     if not (source := one(connection, user, source_id)).removable:
         raise Forbidden(f"Only an admin or the owner of {source.name} can do that.")
+    return source
+
+
+def unpaused(source: KnowledgeSource) -> KnowledgeSource:
+    if source.paused:
+        raise Conflict(f"An admin has paused {source.name}. Ask one to resume it, in Settings → Knowledge.")
     return source
 
 
@@ -86,14 +92,15 @@ def _describe(connection: Connection, user: User | None, row: RowMapping) -> Kno
         func.count().filter(documents.c.passages > 0).label("documents"),
         func.count().filter(documents.c.problem != "").label("problems"),
     ).where(documents.c.source_id == row["id"], readable_by(user))
-    shown = ["id", "name", "kind", "scope", "owner_id", "synced_at"]
+    shown = ["id", "name", "kind", "scope", "owner_id", "synced_at", "paused"]
     shown += ["problem", "options", "done", "total"] * own  # these tell of documents that others may not read
+    state = "waiting" if row["wanted"] and row["phase"] == "idle" else row["phase"]
     return KnowledgeSource(
         **{name: row[name] for name in shown},
         **connection.execute(counts).mappings().one(),
         group_ids=[*connection.scalars(select(source_groups.c.group_id).filter_by(source_id=row["id"]))],
         editable=own,
         removable=own or is_admin(user),
-        state="waiting" if row["wanted"] and row["phase"] == "idle" else row["phase"],
+        state="idle" if row["paused"] else state,
         failed=bool(row["problem"]),
     )

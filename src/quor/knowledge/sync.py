@@ -23,7 +23,6 @@ from quor.knowledge.embeddings import Embedder, NoEmbeddings
 from quor.knowledge.extraction import Extractor
 from quor.knowledge.passages import to_embed
 from quor.knowledge.reading import Reading
-from quor.knowledge.sources import NO_SUCH_SOURCE
 from quor.knowledge.tables import documents, memories, passages, sources, vectors
 from quor.knowledge.uploads import Uploads
 from quor.store import Database, now
@@ -37,6 +36,7 @@ OnProgress = Callable[[str, int, int | None], None]
 _AT_ONCE = 4
 _LOOK_SECONDS = 10
 _BATCH = 32
+_GONE = "The source was deleted, or an admin has paused it."
 
 
 class Syncs:
@@ -48,7 +48,6 @@ class Syncs:
         apps: Apps,
         uploads: Uploads,
         embedder: Embedder,
-        most_bytes: int,
     ) -> None:
         self._database = database
         self._locks = locks
@@ -56,7 +55,6 @@ class Syncs:
         self._apps = apps
         self._uploads = uploads
         self._embedder = embedder
-        self._most_bytes = most_bytes
         self._news = asyncio.Event()
 
     def wake(self) -> None:
@@ -108,7 +106,8 @@ class Syncs:
         due = sources.c.wanted | (sources.c.phase != "idle")
         if interval:
             due |= sources.c.tried_at < now() - timedelta(seconds=interval)
-        query = select(sources.c.id).where(due).order_by(sources.c.wanted.desc(), sources.c.tried_at)
+        query = select(sources.c.id).where(due, ~sources.c.paused)
+        query = query.order_by(sources.c.wanted.desc(), sources.c.tried_at)
         return [row["id"] for row in await self._database.rows(query)]
 
     @asynccontextmanager
@@ -127,10 +126,9 @@ class Syncs:
 
     async def _sync(self, source_id: str, on_progress: OnProgress) -> None:
         def begin(connection: Connection) -> RowMapping:
-            if not (
-                source := connection.execute(sources.select().filter_by(id=source_id)).mappings().first()
-            ):
-                raise NotFound(NO_SUCH_SOURCE)
+            query = sources.select().filter_by(id=source_id, paused=False)
+            if not (source := connection.execute(query).mappings().first()):
+                raise NotFound(_GONE)
             started = {"wanted": False, "phase": "reading", "done": 0, "total": None}
             connection.execute(sources.update().filter_by(id=source_id).values(started))
             return source
@@ -172,14 +170,15 @@ class Syncs:
                 connection.execute(memories.insert().values(source_id=source_id, content=means.memory))
 
         memory = await self._database.value(select(memories.c.content).filter_by(source_id=source_id)) or {}
+        most_bytes = (await self._uploads.limits()).size
         async with aclosing(Extractor(self._scratch)) as extractor:
             access = self._apps.access_for(source["owner_id"])
-            means = Means(self._apps, access, self._scratch, extractor, self._most_bytes, dict(memory))
+            means = Means(self._apps, access, self._scratch, extractor, most_bytes, dict(memory))
             if source["kind"] == "uploads":
                 listing = self._uploads.items(source_id)
             else:
                 listing = connectors.items(source["kind"], source["options"], means)
-            reading = Reading(self._database, extractor, source_id, self._most_bytes, retry=source["wanted"])
+            reading = Reading(self._database, extractor, source_id, most_bytes, retry=source["wanted"])
             async with aclosing(listing):  # type: ignore[type-var]
                 await reading.follow(listing, progress)
         if means.memory != memory:
@@ -217,9 +216,10 @@ class Syncs:
         await self._database.write(store)
 
     async def _set(self, source_id: str, **values: object) -> bool:
-        """Returns whether a sync is wanted. Raises `NotFound` once the source is deleted, to end its sync."""
-        change = sources.update().filter_by(id=source_id).values(values).returning(sources.c.wanted)
+        """Returns whether a sync is wanted. Raises `NotFound` once the source is deleted or paused."""
+        row = sources.update().filter_by(id=source_id, paused=False)
+        change = row.values(values).returning(sources.c.wanted)
         wanted: bool | None = await self._database.write(lambda connection: connection.scalar(change))
         if wanted is None:
-            raise NotFound(NO_SUCH_SOURCE)
+            raise NotFound(_GONE)
         return wanted

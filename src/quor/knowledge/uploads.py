@@ -12,6 +12,7 @@ from quor.errors import NotFound, TooLarge
 from quor.knowledge.items import Item, Listing
 from quor.knowledge.sources import NO_SUCH_SOURCE
 from quor.knowledge.tables import documents, sources, uploads
+from quor.organization import Organization
 from quor.sandbox import format_size
 from quor.store import Blobs, Database, new_id, now, sweep_blobs
 from quor.workspaces import Incoming, Scratch, at_most, clean_path, unzip
@@ -31,15 +32,19 @@ class Uploads:
         self._database = database
         self._folder = folder
         self._scratch = scratch
-        self._limits = limits
+        self._defaults = limits
+
+    async def limits(self) -> KnowledgeLimits:
+        return self._defaults._replace(**await Organization(self._database).upload_limits("knowledge"))
 
     async def add(self, source_id: str, owner_id: str | None, files: Incoming) -> list[str]:
         """All of an upload, or none. A file replaces the one of its path."""
+        limits = await self.limits()
         kept = await self._database.rows(select(uploads.c.id).filter_by(source_id=source_id))
         await sweep_blobs(self._folder / source_id, {row["id"] for row in kept})
         used = select(func.sum(uploads.c.size)).join(sources).where(sources.c.owner_id == owner_id)
-        room = max(self._limits.total - (await self._database.value(used) or 0), 0)
-        no_room = f"A user's uploads may hold {format_size(self._limits.total)} in all. Remove some first."
+        room = max(limits.total - (await self._database.value(used) or 0), 0)
+        no_room = f"A user's uploads may hold {format_size(limits.total)} in all. Remove some first."
         received: list[dict[str, Any]] = []
 
         async def receive(name: str, chunks: AsyncIterable[bytes]) -> None:
@@ -66,8 +71,8 @@ class Uploads:
         try:
             async for name, chunks in files:
                 if not name.lower().endswith(".zip"):
-                    limit = f"{name} is larger than the limit of {format_size(self._limits.size)}. Split it."
-                    await receive(name, at_most(chunks, self._limits.size, limit))
+                    limit = f"{name} is larger than the limit of {format_size(limits.size)}. Split it."
+                    await receive(name, at_most(chunks, limits.size, limit))
                     continue
                 async with self._scratch.sandbox(2 * room + (64 << 20)) as sandbox:
                     bounded = at_most(chunks, room, no_room)

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 from collections.abc import AsyncIterable, AsyncIterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -15,6 +15,7 @@ from quor.errors import QuorError, TooLarge
 from quor.library import tree
 from quor.library.secrets import SEARCHED_BYTES, warning_for
 from quor.library.tree import Row, entries
+from quor.organization import Organization
 from quor.sandbox import format_size
 from quor.store import Blobs, Database, new_id, sweep_blobs
 from quor.workspaces import Contents, Incoming, Member, Scratch, Shelved, at_most, clean_path, unzip
@@ -37,10 +38,14 @@ class LibraryEntry(BaseModel):
 
 class Library:
     def __init__(self, database: Database, blobs: Path, scratch: Scratch, limits: LibraryLimits) -> None:
-        self.limits = limits
+        self._defaults = limits
         self._database = database
         self._blobs = blobs
         self._scratch = scratch
+
+    async def limits(self) -> LibraryLimits:
+        chosen = await Organization(self._database).upload_limits("library")
+        return LibraryLimits(**asdict(self._defaults) | chosen)
 
     async def entries(self, owner_id: str) -> list[LibraryEntry]:
         return [_describe(row) for row in await self._rows(owner_id)]
@@ -69,9 +74,9 @@ class Library:
     async def add(self, owner_id: str, folder: str, files: Incoming, *, replace: bool) -> list[LibraryEntry]:
         """All of an upload, or none. A file whose name is taken gets a number, unless it is to replace."""
         folder = folder.strip("/") and clean_path(folder)
-        known = await self._rows(owner_id)
+        limits, known = await self.limits(), await self._rows(owner_id)
         await sweep_blobs(self._blobs / owner_id, {row["upload_id"] for row in known})
-        room = self.limits.total - sum(row["size"] for row in known)
+        room = limits.total - sum(row["size"] for row in known)
         replaceable = {row["path"]: row["size"] for row in known if replace}
         received: list[Row] = []
 
@@ -79,20 +84,18 @@ class Library:
             nonlocal room
             row = tree.new_row(owner_id, clean_path(f"{folder}/{name}"))
             if chunks is not None:
-                if sum(bool(each["digest"]) for each in received) >= self.limits.count:
-                    raise TooLarge(
-                        f"An upload may hold {self.limits.count:,} files. Send the rest in another."
-                    )
+                if sum(bool(each["digest"]) for each in received) >= limits.count:
+                    raise TooLarge(f"An upload may hold {limits.count:,} files. Send the rest in another.")
                 room += replaceable.pop(row["path"], 0)
-                await self._store(row, at_most(self._bounded(name, chunks), room, self._no_room(name)))
+                await self._store(row, at_most(_bounded(limits, name, chunks), room, _no_room(limits, name)))
                 room -= row["size"]
             received.append(row)
 
         def insert(connection: Connection) -> list[Row]:
             replaced = tree.insert(connection, owner_id, received, replace=replace)
             used = connection.scalar(select(func.sum(entries.c.size)).where(entries.c.owner_id == owner_id))
-            if (used or 0) > self.limits.total:  # another upload has landed meanwhile
-                raise TooLarge(self._no_room("The upload"))
+            if (used or 0) > limits.total:  # another upload has landed meanwhile
+                raise TooLarge(_no_room(limits, "The upload"))
             return replaced
 
         try:
@@ -101,9 +104,9 @@ class Library:
                     await receive(name, chunks)
                     continue
                 most = max(room + sum(replaceable.values()), 0)
-                async with self._scratch.sandbox(self.limits.size + most + (64 << 20)) as sandbox:
-                    limits = {"files": self.limits.count, "size": most}
-                    await unzip(sandbox, name, self._bounded(name, chunks), "found", **limits)
+                async with self._scratch.sandbox(limits.size + most + (64 << 20)) as sandbox:
+                    bounded = _bounded(limits, name, chunks)
+                    await unzip(sandbox, name, bounded, "found", files=limits.count, size=most)
                     for entry in await sandbox.files.list("found", recursive=True):
                         content = (
                             sandbox.files.stream(f"found/{entry.path}") if entry.kind == "file" else None
@@ -168,15 +171,6 @@ class Library:
             raise
         row["warning"] = await asyncio.to_thread(warning_for, bytes(start))
 
-    def _bounded(self, name: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
-        limit = format_size(self.limits.size)
-        return at_most(
-            chunks, self.limits.size, f"{name} is larger than the limit of {limit} a file. Split it."
-        )
-
-    def _no_room(self, name: str) -> str:
-        return f"{name} would pass the Library's limit of {format_size(self.limits.total)}. Delete something."
-
     def _blobs_of(self, row: Row) -> Blobs:
         return Blobs(self._blobs / row["owner_id"] / row["upload_id"])
 
@@ -188,3 +182,12 @@ class Library:
 
 def _describe(row: Row) -> LibraryEntry:
     return LibraryEntry(kind="file" if row["digest"] else "folder", **row)
+
+
+def _bounded(limits: LibraryLimits, name: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+    limit = format_size(limits.size)
+    return at_most(chunks, limits.size, f"{name} is larger than the limit of {limit} a file. Split it.")
+
+
+def _no_room(limits: LibraryLimits, name: str) -> str:
+    return f"{name} would pass the Library's limit of {format_size(limits.total)}. Delete something."

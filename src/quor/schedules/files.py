@@ -11,7 +11,7 @@ from quor.errors import NotFound, TooLarge
 from quor.sandbox import ATTACHMENTS, Sandbox, format_size
 from quor.schedules.records import lock
 from quor.schedules.tables import files
-from quor.sessions import UploadLimits
+from quor.sessions import Attachments
 from quor.store import Blobs, Database, new_id, sweep_blobs
 from quor.workspaces import clean_path
 from quor.workspaces.intake import at_most
@@ -29,10 +29,10 @@ class ScheduleFile(BaseModel):
 
 
 class Files:
-    def __init__(self, database: Database, blobs: Path, limits: UploadLimits) -> None:
+    def __init__(self, database: Database, blobs: Path, attachments: Attachments) -> None:
         self._database = database
         self._blobs = blobs
-        self._limits = limits
+        self._attachments = attachments
 
     async def of(self, schedule_id: str) -> list[ScheduleFile]:
         query = files.select().filter_by(schedule_id=schedule_id).order_by(files.c.name)
@@ -40,7 +40,8 @@ class Files:
 
     async def add(self, schedule_id: str, name: str, chunks: AsyncIterable[bytes]) -> ScheduleFile:
         """It replaces one of the same name. The limits are a session's."""
-        name, file_id, size, limits = clean_path(name.rpartition("/")[2]), new_id(), 0, self._limits
+        name, file_id, size = clean_path(name.rpartition("/")[2]), new_id(), 0
+        limits = await self._attachments.limits()
         too_large = f"{name} is larger than the limit of {format_size(limits.size)}. Compress or split it."
 
         async def counted() -> AsyncIterator[bytes]:

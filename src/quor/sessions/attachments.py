@@ -1,12 +1,13 @@
 """Files uploaded to a session. They stream into its workspace, and are refused as they pass a limit."""
 
 from collections.abc import AsyncIterable, AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 from sqlalchemy import select
 
 from quor.errors import NotFound, QuorError, TooLarge
+from quor.organization import Organization
 from quor.sandbox import format_size, free_attachment_path
 from quor.sessions.tables import attachments, sessions
 from quor.store import Database, new_id, now
@@ -33,8 +34,11 @@ class Upload(BaseModel):
 
 class Attachments:
     def __init__(self, database: Database, limits: UploadLimits) -> None:
-        self.limits = limits
+        self._defaults = limits
         self._database = database
+
+    async def limits(self) -> UploadLimits:
+        return replace(self._defaults, **await Organization(self._database).upload_limits("attachment"))
 
     async def of(self, session_id: str) -> list[Upload]:
         query = attachments.select().where(attachments.c.session_id == session_id)
@@ -54,19 +58,19 @@ class Attachments:
             raise QuorError(
                 f"A file needs a name of 1 to {_LONGEST_NAME} bytes. Rename it, and attach it again."
             )
-        size = 0
+        size, limits = 0, await self.limits()
 
         async def counted(room: int) -> AsyncIterator[bytes]:
             nonlocal size
             async for chunk in chunks:
                 size += len(chunk)
-                if size > self.limits.size:
-                    limit = format_size(self.limits.size)
+                if size > limits.size:
+                    limit = format_size(limits.size)
                     raise TooLarge(
                         f"{name} is larger than the limit of {limit} for a file. Compress or split it."
                     )
                 if size > room:
-                    limit = format_size(self.limits.total)
+                    limit = format_size(limits.total)
                     raise TooLarge(
                         f"{name} would pass the limit of {limit} for a session. Start a new session."
                     )
@@ -75,16 +79,14 @@ class Attachments:
         with workspace.in_use():
             async with workspace.receiving:
                 earlier = await self.of(session_id)
-                if len(earlier) >= self.limits.count:
+                if len(earlier) >= limits.count:
                     raise TooLarge(
-                        f"{name} would pass the limit of {self.limits.count} files for a session. "
+                        f"{name} would pass the limit of {limits.count} files for a session. "
                         "Put several in a ZIP, or start a new session."
                     )
                 sandbox = await workspace.sandbox()
                 path = await free_attachment_path(sandbox, name)
-                await sandbox.files.write(
-                    path, counted(self.limits.total - sum(each.size for each in earlier))
-                )
+                await sandbox.files.write(path, counted(limits.total - sum(each.size for each in earlier)))
                 sender_id = sender_id or await self._database.value(
                     select(sessions.c.owner_id).filter_by(id=session_id)
                 )

@@ -9,6 +9,7 @@ from quor.agent.tools import SearchService
 from quor.apps import Apps
 from quor.catalogue import Catalogue
 from quor.knowledge import Knowledge
+from quor.organization import Organization
 from quor.sessions.review import Review
 from quor.sessions.shelves import Shelves
 from quor.usage import Meter
@@ -16,6 +17,7 @@ from quor.usage import Meter
 
 @dataclass(frozen=True)
 class Equipment:
+    organization: Organization
     catalogue: Catalogue
     users: Users
     apps: Apps

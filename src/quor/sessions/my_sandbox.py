@@ -16,7 +16,8 @@ from quor.sessions.records import DELETED
 from quor.sessions.tables import sessions
 from quor.sessions.worker import Worker
 from quor.store import Database
-from quor.workspaces import Budgets, Standings, Toolbox, Workspaces, with_descendants
+from quor.workspaces import Budgets, MySandboxStatus, Standings, Toolbox, Workspaces, with_descendants
+from quor.workspaces.roster import Listed, roster
 
 _PATIENCE = 15  # seconds for interrupted turns to end and be checkpointed
 _DISK_SECONDS = 30
@@ -85,6 +86,14 @@ class MySandboxes:
 
     def sandboxes(self, user: User) -> list[Sandbox]:
         return list(self._workspaces.awake_by_user().get(user.id, {}).values())
+
+    def awake_counts(self) -> dict[str, int]:
+        return {user_id: len(theirs) for user_id, theirs in self._workspaces.awake_by_user().items()}
+
+    async def roster(
+        self, search: str, status: MySandboxStatus | None, offset: int, limit: int
+    ) -> tuple[list[Listed], int]:
+        return await self._database.read(lambda connection: roster(connection, search, status, offset, limit))
 
     async def awake(self, user: User) -> list[Awake]:
         theirs = self._workspaces.awake_by_user().get(user.id, {})

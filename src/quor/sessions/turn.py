@@ -237,6 +237,7 @@ class Turn:
             resources="\n\n".join(
                 filter(None, (shelves, apps, known, repository, self._terms.describe(), own))
             ),
+            standing_instructions=(await equipment.organization.choices()).instructions,
             surroundings=await describe_surroundings(self.access),
         )
         if fresh and self._terms.shared:

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, select, true
 from quor.accounts import User, groups_of
 from quor.accounts.tables import groups, users
 from quor.errors import Conflict, Forbidden, NotFound, QuorError
+from quor.organization import Organization
 from quor.skills.bundles import INSTRUCTIONS, Bundle, built_in_bundles, check_size
 from quor.skills.records import Scope, Skill, SkillFile, may_edit, skills, usable_by
 from quor.store import Blobs, Database, new_id, now, sweep_blobs
@@ -49,6 +50,7 @@ class Skills:
 
     def __init__(self, database: Database, blobs: Path, scratch: Scratch) -> None:
         self._database = database
+        self._organization = Organization(database)
         self._blobs = blobs
         self._scratch = scratch
         self._built_in: list[Stored] = []
@@ -57,7 +59,9 @@ class Skills:
     async def of(self, user: User | None) -> list[Stored]:
         """By name. Where names clash, a user's own comes first, then a group's, then the organization's."""
         user_id = user.id if user else None
-        found = [*await self._select(user, usable_by(user_id)), *await self._shipped()]
+        off = (await self._organization.choices()).skills_off
+        shipped = [each for each in await self.shipped() if each.skill.id not in off]
+        found = [*await self.matching(user, usable_by(user_id)), *shipped]
 
         def rank(each: Stored) -> tuple[str, bool, bool, bool]:
             skill = each.skill
@@ -173,8 +177,14 @@ class Skills:
 
     async def share(self, user: User | None, skill_id: str, scope: Scope, group_id: str | None) -> None:
         change = {"scope": scope, "group_id": group_id if scope == "group" else None}
-        skill = (await self._editable(user, skill_id)).skill.model_copy(update=change)
-        await self._shipped()
+        before = (await self._editable(user, skill_id)).skill
+        skill, widens = before.model_copy(update=change), scope == "organization" != before.scope
+        restricted = (await self._organization.choices()).skill_sharers == "admins"
+        if widens and restricted and user and user.role != "admin":
+            raise Forbidden(
+                "Only an admin can share a Skill with everyone. Share it with a group, and ask for that."
+            )
+        await self.shipped()
 
         def update(connection: Connection) -> None:
             open_to = groups.c.id.in_(groups_of(user.id)) if user and user.role != "admin" else true()
@@ -210,7 +220,7 @@ class Skills:
             raise Forbidden("This Skill is not yours to change. Make a copy of it, and change that.")
         return stored
 
-    async def _select(self, user: User | None, condition: ColumnElement[bool]) -> list[Stored]:
+    async def matching(self, user: User | None, condition: ColumnElement[bool]) -> list[Stored]:
         query = select(skills, users.c.name.label("author")).outerjoin(users).where(condition)
         found = []
         for row in await self._database.rows(query.order_by(skills.c.id)):
@@ -220,7 +230,7 @@ class Skills:
             found.append(Stored(skill, files, Blobs(self._blobs / skill.version)))
         return found
 
-    async def _shipped(self) -> list[Stored]:
+    async def shipped(self) -> list[Stored]:
         async with self._loading:
             if not self._built_in:
                 blobs, shipped = Blobs(self._scratch.folder / "built-in"), []

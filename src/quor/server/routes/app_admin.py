@@ -4,7 +4,9 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, SecretStr
 
 from quor.apps import OTHERWISE, App, NewApi, NewMcpServer, add_api, add_mcp_server
+from quor.apps.roster import ConnectedMember
 from quor.gateway import Ruling
+from quor.server.paging import Found, Searched
 from quor.server.routes.apps import AppDetail, AppInfo, callback_url, describe
 from quor.server.state import Caller, Quor
 
@@ -108,6 +110,20 @@ async def change_app(
     quor.gateway.note_change(caller.id, f"App {app_id}: {'; '.join(said)}"[:2000])
     await quor.gateway.review_all()
     return await settings_of(app, request, quor, caller)
+
+
+@router.get("/{app_id}/connections")
+async def list_app_connections(app_id: str, wanted: Searched, quor: Quor) -> Found[ConnectedMember]:
+    await quor.apps.registry.get(app_id, enabled=False)
+    entries, total = await quor.apps.connections.to(app_id, wanted.search, wanted.offset, wanted.limit)
+    return Found(entries=entries, total=total)
+
+
+@router.delete("/{app_id}/connections/{user_id}", status_code=204)
+async def disconnect_member(app_id: str, user_id: str, quor: Quor, caller: Caller) -> None:
+    """Quor forgets their credential. They can connect again."""
+    await quor.apps.connections.remove(user_id, app_id)
+    quor.gateway.note_change(caller.id, f"App {app_id}: disconnected {user_id}")
 
 
 @router.delete("/{app_id}", status_code=204)

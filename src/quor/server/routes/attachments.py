@@ -13,13 +13,13 @@ router = APIRouter(tags=["attachments"])
 @router.get("/attachment-limits")
 async def attachment_limits(quor: Quor) -> UploadLimits:
     """Bytes for a file, files for a session, and bytes for a session."""
-    return quor.attachments.limits
+    return await quor.attachments.limits()
 
 
 @router.post("/sessions/{session_id}/attachments", openapi_extra=uploads.OPENAPI)
 async def attach(request: Request, session: TakenSession, quor: Quor) -> Upload:
     """The file goes to attachments/, and the model hears of it with the next message. 413 past a limit."""
-    files = uploads.IncomingFiles(request, quor.attachments.limits.size + MAX_BODY)
+    files = uploads.IncomingFiles(request, (await quor.attachments.limits()).size + MAX_BODY)
     workspace = quor.places.workspace(session)
     await quor.places.access(session).mark_private("a file was attached")
     upload = await quor.attachments.add(session.id, workspace, *await files.only(), session.sender_id)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from quor.accounts import User
 from quor.errors import QuorError
 from quor.runtime import Runtime
-from quor.server.routes.my_sandbox import WHILE_RUNNING
+from quor.server.routes.my_sandbox import WHILE_RUNNING, require_status
 from quor.server.routes.sessions import require_offered
 from quor.server.state import Caller, OwnDirectory, Quor
 from quor.workspaces import Availability, Directory, DirectoryName, DirectorySettings, SandboxStatus
@@ -116,5 +116,6 @@ async def delete_directory(directory: OwnDirectory, quor: Quor) -> None:
 async def restore_directory(directory_id: str, quor: Quor, caller: Caller) -> None:
     """Brings a folder that was deleted back from its last checkpoint."""
     directory = await quor.places.directories.get(directory_id)
+    await require_status(quor, directory.owner_id, "running")
     await quor.places.directory(directory.id, directory.owner_id).recover()
     quor.gateway.note_change(caller.id, f"working directory {directory_id}: restored")

@@ -81,7 +81,7 @@ async def add_knowledge_source(new: NewKnowledgeSource, quor: Quor, caller: Call
     source = await quor.knowledge.add(
         caller, new.kind, new.options, name=new.name or "", scope=new.scope, group_ids=new.group_ids
     )
-    quor.gateway.note_change(caller.id, f"Knowledge source {source.id}: added, {new.kind}, {new.scope}")
+    quor.gateway.note_change(caller.id, f"Knowledge source {source.name}: added, {new.kind}, {new.scope}")
     return source
 
 
@@ -117,7 +117,7 @@ async def upload_knowledge(source_id: str, request: Request, quor: Quor, caller:
     """To a source of the kind `uploads`: one or more files, all kept or none. A name may hold folders, a ZIP
     is extracted, and a file replaces the one of its path. Answers with the paths; 413 past a limit."""
     await quor.knowledge.source(caller, source_id)
-    files = uploads.IncomingFiles(request, quor.knowledge.limits.total + MAX_BODY)
+    files = uploads.IncomingFiles(request, (await quor.knowledge.limits()).total + MAX_BODY)
     return await quor.knowledge.upload(caller, source_id, files.each())
 
 
@@ -143,4 +143,6 @@ async def get_knowledge_document(document_id: str, quor: Quor, caller: Caller) -
 @router.delete("/documents/{document_id}", status_code=204)
 async def delete_knowledge_document(document_id: str, quor: Quor, caller: Caller) -> None:
     """Only one that was uploaded."""
-    await quor.knowledge.delete_upload(caller, document_id)
+    source = await quor.knowledge.delete_upload(caller, document_id)
+    if source.scope == "organization":
+        quor.gateway.note_change(caller.id, f"Knowledge source {source.name}: a file was deleted")

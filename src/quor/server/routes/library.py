@@ -30,7 +30,8 @@ class Move(Place):
 @router.get("")
 async def list_library(quor: Quor, caller: Caller) -> LibraryListing:
     entries = await quor.library.entries(caller.id)
-    return LibraryListing(entries=entries, used=sum(e.size for e in entries), limits=quor.library.limits)
+    limits = await quor.library.limits()
+    return LibraryListing(entries=entries, used=sum(e.size for e in entries), limits=limits)
 
 
 @router.post("", openapi_extra=uploads.OPENAPI)
@@ -39,7 +40,7 @@ async def add_to_library(
 ) -> list[LibraryEntry]:
     """One or more files, all kept or none; a name may hold folders, and a ZIP is extracted. A name that is
     taken gets a number, unless `replace`. 413 past a limit."""
-    files = uploads.IncomingFiles(request, quor.library.limits.total + MAX_BODY)
+    files = uploads.IncomingFiles(request, (await quor.library.limits()).total + MAX_BODY)
     return await quor.library.add(caller.id, folder, files.each(), replace=replace)
 
 

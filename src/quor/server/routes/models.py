@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, HttpUrl, SecretStr
 
-from quor.catalogue import Offer
+from quor.catalogue import Offer, Price
 from quor.errors import QuorError
 from quor.models import ModelSpec
 from quor.models.hosted import HOSTED
 from quor.models.settings import Provider
-from quor.server.state import Quor
+from quor.server.state import Caller, Quor
 
 router = APIRouter(prefix="/models", tags=["models"])
 admin_router = APIRouter(prefix="/admin/models", tags=["admin"])
@@ -64,6 +64,26 @@ class ModelId(BaseModel):
     id: str
 
 
+class ModelTrial(ModelId):
+    api_key: SecretStr | None = Field(
+        default=None, max_length=4096, description="To try in place of its own."
+    )
+
+
+class ModelChange(BaseModel):
+    """What is left out stays as it is."""
+
+    enabled: bool = True
+    price: Price | None = Field(default=None, description="Null goes back to the published price.")
+    api_key: SecretStr | None = Field(default=None, max_length=4096)
+
+
+def _key(entered: SecretStr) -> str:
+    if not (key := entered.get_secret_value().strip()) or not (key.isascii() and key.isprintable()):
+        raise QuorError("That is not an API key. Paste it again, with nothing around it.")
+    return key
+
+
 @router.get("")
 async def list_models(quor: Quor) -> list[Offer]:
     """The default comes first. Empty until a model has been set up."""
@@ -83,7 +103,7 @@ async def model_setup(quor: Quor) -> ModelSetup:
         for name, hosted in HOSTED.items()
     ]
     hints.append(ProviderHint(provider="compatible", suggested_model="", needs_key=False, needs_address=True))
-    return ModelSetup(offers=await quor.catalogue.offers(), providers=hints)
+    return ModelSetup(offers=await quor.catalogue.offers(disabled=True), providers=hints)
 
 
 @admin_router.post("/test")
@@ -92,9 +112,18 @@ async def test_model(form: ModelForm, quor: Quor) -> ModelAnswer:
     return ModelAnswer(text=await quor.catalogue.try_out(form.spec()))
 
 
+@admin_router.post("/test-saved")
+async def test_saved_model(trial: ModelTrial, quor: Quor) -> ModelAnswer:
+    """The same, for one that is set up already."""
+    spec = await quor.catalogue.look_up((await quor.catalogue.offer(trial.id)).id)
+    if trial.api_key:
+        spec = spec.model_copy(update={"api_key": SecretStr(_key(trial.api_key))})
+    return ModelAnswer(text=await quor.catalogue.try_out(spec))
+
+
 @admin_router.post("")
 async def save_model(new: NewModel, quor: Quor) -> ModelId:
-    """Replaces a saved model of the same provider and name, which is how its key is changed."""
+    """Replaces a saved model of the same provider and name."""
     await quor.catalogue.save(new.spec(), default=new.default)
     return ModelId(id=new.spec().id)
 
@@ -103,6 +132,20 @@ async def save_model(new: NewModel, quor: Quor) -> ModelId:
 async def choose_default_model(model: ModelId, quor: Quor) -> None:
     """A model named by QUOR_MODEL stays the default for as long as that is set."""
     await quor.catalogue.make_default(model.id)
+
+
+@admin_router.patch("/{model_id:path}", status_code=204)
+async def change_model(model_id: str, change: ModelChange, quor: Quor, caller: Caller) -> None:
+    """It holds from each session's next turn. A model that is off fails the turns of its sessions."""
+    await quor.catalogue.offer(model_id)
+    if change.api_key is not None:
+        await quor.catalogue.replace_key(model_id, _key(change.api_key))
+        quor.gateway.note_change(caller.id, f"model {model_id}: new key")
+    if terms := change.model_dump(include=change.model_fields_set - {"api_key"}):
+        await quor.catalogue.set_terms(model_id, terms)
+        said = ["turned on" if change.enabled else "turned off"] * ("enabled" in terms)
+        said += [f"priced at {change.price}" if change.price else "own price removed"] * ("price" in terms)
+        quor.gateway.note_change(caller.id, f"model {model_id}: {', '.join(said)}")
 
 
 @admin_router.delete("/{model_id:path}", status_code=204)

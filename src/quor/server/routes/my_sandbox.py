@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
-from quor.errors import NotFound
+from quor.errors import Conflict, NotFound
 from quor.runtime import Runtime
 from quor.sandbox import SandboxError, format_size
 from quor.server.state import Caller, Quor
@@ -235,7 +235,17 @@ async def _member(user_id: str, quor: Quor) -> User:
     raise NotFound("There is no such user.")
 
 
-def _for_admin(quor: Runtime, standing: Standing) -> MemberSandbox:
+Member = Annotated[User, Depends(_member)]
+
+
+async def require_status(quor: Runtime, user_id: str, *allowed: MySandboxStatus) -> None:
+    """Of a member's sandbox, in words for an admin."""
+    if (status := (await quor.my_sandboxes.standings.of(user_id)).status) not in allowed:
+        remedy = {"stopped": "Start", "unbound": "Bind", "disabled": "Enable"}[status]
+        raise Conflict(f"Their sandbox is {status}. {remedy} it first.")
+
+
+def for_admin(quor: Runtime, standing: Standing) -> MemberSandbox:
     default = quor.my_sandboxes.standings.default
     return MemberSandbox(**standing.model_dump(), default_memory=default.memory, default_cores=default.cores)
 
@@ -243,12 +253,12 @@ def _for_admin(quor: Runtime, standing: Standing) -> MemberSandbox:
 @admin_router.get("/sandboxes")
 async def list_member_sandboxes(quor: Quor) -> list[MemberSandbox]:
     standings = await quor.my_sandboxes.standings.of_each([user.id for user in await quor.users.all()])
-    return [_for_admin(quor, each) for each in standings]
+    return [for_admin(quor, each) for each in standings]
 
 
 @admin_router.patch("/users/{user_id}/sandbox")
 async def change_member_sandbox(
-    change: SandboxChange, member: Annotated[User, Depends(_member)], quor: Quor, caller: Caller
+    change: SandboxChange, member: Member, quor: Quor, caller: Caller
 ) -> MemberSandbox:
     """Unbinding or disabling it stops all that runs in it, and keeps the files."""
     if values := change.model_dump(exclude_unset=True):
@@ -256,4 +266,4 @@ async def change_member_sandbox(
         said = ", ".join(f"{name} {value or 'default'}" for name, value in shown.items())
         quor.gateway.note_change(caller.id, f"sandbox of {member.email}: {said}")
         await quor.my_sandboxes.administer(member, values)
-    return _for_admin(quor, await quor.my_sandboxes.standings.of(member.id))
+    return for_admin(quor, await quor.my_sandboxes.standings.of(member.id))

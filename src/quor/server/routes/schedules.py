@@ -156,7 +156,7 @@ async def grant_for_schedule(granting: Granting, schedule: OwnSchedule, quor: Qu
 @router.post("/schedules/{schedule_id}/files", openapi_extra=uploads.OPENAPI)
 async def add_schedule_file(request: Request, schedule: OwnSchedule, quor: Quor) -> ScheduleFile:
     """Each run finds it in attachments/. It replaces one of the same name. 413 past a limit."""
-    files = uploads.IncomingFiles(request, quor.attachments.limits.size + MAX_BODY)
+    files = uploads.IncomingFiles(request, (await quor.attachments.limits()).size + MAX_BODY)
     return await quor.schedules.files.add(schedule.id, *await files.only())
 
 
