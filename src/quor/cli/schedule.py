@@ -10,6 +10,7 @@ import click
 from quor.cli.client.api import Api
 from quor.cli.client.commands import Reply, columns, confirm, replying, yes_option
 from quor.cli.client.names import Found, complete_directory, find_directory, only, starting
+from quor.cron import Timing
 
 _schedule_argument = click.argument("schedule")
 _timezone_option = click.option(
@@ -29,8 +30,6 @@ def command() -> None:
 @click.option("--count", type=click.IntRange(1, 10_000), default=5, show_default=True, metavar="N")
 def preview(cron: str, timezone: str | None, after: str | None, count: int) -> None:
     """Print the next times that a cron expression comes round."""
-    from quor.schedules import Timing  # the other commands only call the API, and start sooner without it
-
     timing = Timing(cron, timezone or _own_zone())
     try:
         start = datetime.now(UTC) if after is None else datetime.fromisoformat(after)

@@ -7,7 +7,6 @@ from quor.schedules.records import Plan, Run, Schedule
 from quor.schedules.scheduler import Scheduler
 from quor.schedules.schedules import Schedules
 from quor.schedules.stages import Stages
-from quor.schedules.timing import Timing
 
 __all__ = [
     "Draft",
@@ -21,5 +20,4 @@ __all__ = [
     "Scheduler",
     "Schedules",
     "Stages",
-    "Timing",
 ]

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, Select, exists, select
 
 from quor.accounts import may_use
+from quor.cron import Timing
 from quor.errors import Conflict, NotFound, QuorError
 from quor.gateway.tables import approvals
 from quor.schedules.endings import conclude, pause
 from quor.schedules.records import Cause, Run, Schedule, lock
 from quor.schedules.tables import runs, schedules
-from quor.schedules.timing import Timing
 from quor.sessions.tables import queued_messages, sessions
 from quor.store import new_id, now
 
@@ -62,8 +62,7 @@ def continue_answered(connection: Connection, schedule_id: str) -> None:
     for row in connection.execute(answered).mappings().all():
         run = Run(**row)
         if not (run.session_id and (allowed := needs_of(connection, run))):
-            why = "What it asked for was rejected." if run.session_id else "Its session was deleted."
-            conclude(connection, run, "stopped", why, run.outputs)
+            conclude(connection, run, "stopped", "What it asked for was not allowed.", run.outputs)
             continue
         listed = "".join(f"- {title}\n" for title in dict.fromkeys(allowed))
         _queue(

@@ -69,7 +69,7 @@ class Run(BaseModel):
     id: str
     schedule_id: str
     session_id: str | None
-    """Null if it never started, or its session was deleted."""
+    """Null if it never started. Deleting the session deletes the run, which quotes it."""
     due_at: datetime
     cause: Cause
     status: RunStatus

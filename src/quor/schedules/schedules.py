@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, func, select
 
 from quor.accounts import User
+from quor.cron import Timing
 from quor.errors import Conflict, NotFound, TooLarge
 from quor.gateway import Approval, Gateway
 from quor.previews import Shares
@@ -14,7 +15,6 @@ from quor.schedules.files import Files
 from quor.schedules.readiness import Readiness
 from quor.schedules.records import MOST_GRANTS, Plan, Run, Schedule, lock, missing
 from quor.schedules.tables import files, runs, schedules
-from quor.schedules.timing import Timing
 from quor.sessions.records import DELETED
 from quor.sessions.tables import sessions
 from quor.store import Database, new_id, now

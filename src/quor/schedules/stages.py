@@ -72,6 +72,9 @@ class Stages:
         if not await self.database.value(select(may_use(schedule.owner_id))):
             await self.close(run, "skipped", NOT_ALLOWED)
             return
+        ahead = select(sessions.c.id).filter_by(workspace_id=session.workspace_id, status="queued")
+        if await self.database.value(ahead):  # another run has just put its own files in the directory
+            return
         model = await self.readiness.require(schedule)
         await self.my_sandboxes.start(schedule.owner_id)
         files = [] if run.started_at else await self.files.of(schedule.id)
@@ -107,8 +110,9 @@ class Stages:
                     f"“{share.title}” was not republished, and stays as it was. {error}",
                 )
         await self.close(run, status, detail, outputs)
-        if not session.directory_id:  # a night's runs would otherwise all stay awake
-            await self.places.workspace(session).stop(idle_for=0)
+        workspace = self.places.workspace(session)
+        if not (session.directory_id or list(workspace.terminals)):
+            await workspace.stop(idle_for=0)  # a night's runs would otherwise all stay awake
 
     async def _outcome(self, run: Run, session: Session) -> _Outcome:
         events = await self.log.read(session.id, payloads=False)

@@ -43,7 +43,7 @@ runs = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("schedule_id", String, ForeignKey("schedules.id", ondelete="CASCADE"), nullable=False),
-    Column("session_id", String, ForeignKey("sessions.id", ondelete="SET NULL"), index=True),
+    Column("session_id", String, ForeignKey("sessions.id", ondelete="CASCADE"), index=True),
     Column("due_at", Moment, nullable=False),
     Column("cause", String, nullable=False),
     Column("status", String, nullable=False),

@@ -8,15 +8,17 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
+from quor.cron import Timing
 from quor.errors import QuorError
 from quor.gateway import Approval
 from quor.runtime import Runtime
-from quor.schedules import Draft, Plan, Run, Schedule, ScheduleFile, Timing
+from quor.schedules import Draft, Plan, Run, Schedule, ScheduleFile
 from quor.server import uploads
 from quor.server.guard import MAX_BODY
 from quor.server.state import Caller, OwnSession, Quor
-from quor.sessions import Session, Upload
+from quor.sessions import Upload
 from quor.store import now
+from quor.workspaces import Workspace
 
 router = APIRouter(tags=["schedules"])
 
@@ -91,7 +93,7 @@ async def create_schedule(new: NewSchedule, quor: Quor, caller: Caller) -> Sched
     try:
         for upload in wanted:
             assert session
-            await _copy(quor, session, upload, schedule)
+            await _copy(quor, quor.places.shown_to(session, caller).workspace, upload, schedule)
     except Exception:
         await quor.schedules.delete(schedule)
         raise
@@ -165,8 +167,8 @@ async def remove_schedule_file(file_id: str, schedule: OwnSchedule, quor: Quor) 
     await quor.schedules.files.remove(schedule.id, file_id)
 
 
-async def _copy(quor: Runtime, session: Session, upload: Upload, schedule: Schedule) -> None:
-    with (workspace := quor.places.workspace(session)).in_use():
+async def _copy(quor: Runtime, workspace: Workspace, upload: Upload, schedule: Schedule) -> None:
+    with workspace.in_use():
         async with aclosing((await workspace.sandbox()).files.stream(upload.path)) as chunks:
             await quor.schedules.files.add(schedule.id, upload.path, chunks)
 

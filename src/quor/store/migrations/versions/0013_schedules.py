@@ -48,7 +48,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_schedule_runs"),
         _of_a_schedule("schedule_runs"),
         sa.ForeignKeyConstraint(
-            ["session_id"], ["sessions.id"], "fk_schedule_runs_session_id", ondelete="SET NULL"
+            ["session_id"], ["sessions.id"], "fk_schedule_runs_session_id", ondelete="CASCADE"
         ),
         sa.UniqueConstraint("schedule_id", "due_at", name="uq_schedule_runs_schedule_id_due_at"),
     )
