@@ -24,6 +24,7 @@ const SchedulesPage = lazy(() => import("./schedules/SchedulesPage"));
 const SchedulePage = lazy(() => import("./schedules/SchedulePage"));
 const ScheduleEditor = lazy(() => import("./schedules/EditorPage"));
 const MySandboxPage = lazy(() => import("./mysandbox/MySandboxPage"));
+const InboxPage = lazy(() => import("./notices/InboxPage"));
 const SettingsPage = lazy(() => import("./settings/SettingsPage"));
 
 export function App() {
@@ -35,6 +36,7 @@ export function App() {
             <Switch>
               <Route path="/" component={StartPage} />
               <Route path="/sessions/:id">{({ id }) => <SessionPage key={id} id={id} />}</Route>
+              <Route path="/inbox" component={InboxPage} />
               <Route path="/shared" component={SharesPage} />
               <Route path="/schedules" component={SchedulesPage} />
               <Route path="/schedules/new">{() => <ScheduleEditor />}</Route>

@@ -15,6 +15,8 @@ export const GROUPS = [
     title: "You",
     sections: [
       section("account", "Account", "Account", () => import("./Account")),
+      section("notices", "Notices", "NoticeSettings", () => import("@/notices/NoticeSettings")),
+      section("usage", "Your usage", "MyUsage", () => import("@/usage/Usage")),
       section("tokens", "API tokens", "Tokens", () => import("./Tokens")),
     ],
   },
@@ -32,12 +34,15 @@ export const GROUPS = [
     sections: [
       section("models", "Models", "Models", () => import("./Models")),
       section("apps", "Apps", "Apps", () => import("./apps/Apps")),
+      section("email", "Email", "MailSettings", () => import("@/notices/MailSettings")),
     ],
   },
   {
     title: "Governance",
     admin: true,
     sections: [
+      section("all-usage", "Usage", "AllUsage", () => import("@/usage/Usage")),
+      section("budgets", "Budgets", "Budgets", () => import("@/usage/Budgets")),
       section("network", "Network", "Network", () => import("./network/Network")),
       section("credentials", "Credentials", "Credentials", () => import("./Credentials")),
       section("retention", "Retention", "Retention", () => import("./Retention")),

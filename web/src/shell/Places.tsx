@@ -1,9 +1,11 @@
 import clsx from "clsx";
-import { AppWindow, Blocks, BookOpen, CalendarClock, Library, ScrollText } from "lucide-react";
+import { AppWindow, Blocks, BookOpen, CalendarClock, Inbox, Library, ScrollText } from "lucide-react";
 import { Link, useLocation } from "wouter";
+import { UnreadCount } from "@/notices/UnreadCount";
 import { closeDrawer } from "./layout";
 
 const PLACES = [
+  { href: "/inbox", name: "Inbox", icon: Inbox },
   { href: "/schedules", name: "Schedules", icon: CalendarClock },
   { href: "/skills", name: "Skills", icon: ScrollText },
   { href: "/library", name: "Library", icon: Library },
@@ -29,7 +31,7 @@ export function Places() {
               current ? "bg-selected font-medium" : "text-muted hover:bg-hover",
             )}
           >
-            <Icon className="text-faint" /> {name}
+            <Icon className="text-faint" /> {name} {href === "/inbox" && <UnreadCount />}
           </Link>
         );
       })}

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
+import { useInbox } from "@/notices/queries";
 import { useNotifications } from "@/sessions/notifications";
 import { Boundary } from "@/ui/Boundary";
 import { useShortcut } from "@/ui/browser";
@@ -12,6 +13,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const [place, navigate] = useLocation();
   const { wide, open, setOpen } = useSidebar();
   useNotifications();
+  useInbox();
   useShortcut("mod+shift+o", () => navigate("/"));
   useShortcut("mod+b", () => setOpen(!open));
   useShortcut("mod+k", () => {

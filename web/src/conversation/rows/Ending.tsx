@@ -66,7 +66,9 @@ function Outcome({ row: { event }, last }: { row: EndingRow; last: boolean }) {
       <Card
         tone="warn"
         icon={CirclePause}
-        title={`Paused at the limit on ${event.limit}`}
+        title={
+          event.limit === "budget" ? "Paused at a monthly budget" : `Paused at the limit on ${event.limit}`
+        }
         actions={last && carryOn}
       >
         {reason}
