@@ -18,7 +18,7 @@ from quor.gateway import Gateway, open_gateway
 from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
 from quor.notices import Channels, Inbox, Mail, Outbox
-from quor.operations import Condition, Retention
+from quor.operations import Condition, Erasure, Retention
 from quor.organization import Organization
 from quor.previews import AppServers, Passes, Shares
 from quor.schedules import Drafts, Files, Readiness, Scheduler, Schedules, Stages
@@ -78,6 +78,7 @@ class Runtime:
     schedules: Schedules
     schedule_drafts: Drafts
     retention: Retention
+    erasure: Erasure
     condition: Condition
     holdings: list[Holding]
     """What is paused when its owner is deactivated, until an admin hands it over."""
@@ -168,6 +169,7 @@ async def open_runtime(
             stages = Stages(database, log, leases, places, my_sandboxes, shares, kept_files, readiness)
             scheduler = Scheduler(database, stages, capacity=max(1, settings.max_turns // 2))
             await stack.enter_async_context(_running(scheduler.serve()))
+        handovers = Handovers(database, leases, workspaces, places, worker)
         yield Runtime(
             settings=settings,
             users=users,
@@ -183,13 +185,14 @@ async def open_runtime(
             attachments=attachments,
             worker=worker,
             places=places,
-            handovers=Handovers(database, leases, workspaces, places, worker),
+            handovers=handovers,
             my_sandboxes=my_sandboxes,
             undoing=Undoing(database, log, leases, places, gateway, apps),
             forks=Forks(database, workspaces, gateway),
             apps=apps,
             scratch=scratch,
             retention=retention,
+            erasure=Erasure(database, workspaces, worker, handovers, schedules, skills, library, knowledge),
             condition=Condition(database, home, scratch, workspaces, settings.least_free_disk),
             skills=skills,
             skill_oversight=SkillOversight(database, skills),

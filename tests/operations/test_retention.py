@@ -7,18 +7,8 @@ from quor.gateway import AuditFilter
 from quor.organization import RetentionPolicy
 from quor.store import now
 from tests.fakes.model import call, say
+from tests.operations.searching import MARKER, holding
 from tests.serving import eventually
-
-MARKER = "zqxjkvmarker"  # a word that stemming leaves alone
-
-
-def holding(home, text=MARKER):
-    """The full-text index shortens a word by what it shares with the one before, so its end is sought."""
-    try:
-        files = [path for path in home.rglob("*") if path.is_file()]
-        return {path.relative_to(home).parts[0] for path in files if text[2:].encode() in path.read_bytes()}
-    except FileNotFoundError:  # the server is at work
-        return holding(home, text)
 
 
 def test_what_is_deleted_is_in_no_file(server, model, quor, quor_home):

@@ -19,7 +19,7 @@ def command() -> None:
     """Manage this deployment's users, keys and data."""
 
 
-for each in (upkeep.backup, upkeep.restore, upkeep.tidy):
+for each in (upkeep.backup, upkeep.restore, upkeep.tidy, upkeep.erase_user):
     command.add_command(each)
 
 

@@ -67,3 +67,17 @@ def tidy(compact: bool) -> None:
             await runtime.retention.scrub()
 
     asyncio.run(run())
+
+
+@click.command("erase-user")
+@click.argument("email")
+@click.confirmation_option(prompt="Erase them and all that they own, for good?", help="Do not ask first.")
+def erase_user(email: str) -> None:
+    """Delete a deactivated user, with their sessions, files, Skills, knowledge and schedules."""
+
+    async def erase() -> None:
+        async with open_runtime(load_settings()) as runtime:
+            user = await runtime.erasure.erase((await runtime.users.with_email(email.strip().lower())).id)
+            runtime.gateway.note_change(None, f"user {user.email}: erased")
+
+    asyncio.run(erase())

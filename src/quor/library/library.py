@@ -150,6 +150,10 @@ class Library:
             await self._database.write(lambda connection: tree.remove(connection, owner_id, path))
         )
 
+    async def delete_all(self, owner_id: str) -> None:
+        await self._database.execute(entries.delete().filter_by(owner_id=owner_id))
+        await Blobs(self._blobs / owner_id).delete_all()
+
     async def _rows(self, owner_id: str, *conditions: ColumnElement[bool]) -> list[Row]:
         query = entries.select().where(entries.c.owner_id == owner_id, *conditions).order_by(entries.c.path)
         return [dict(row) for row in await self._database.rows(query)]

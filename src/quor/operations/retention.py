@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 _SCRUB_SECONDS, _SWEEP_SECONDS = 5, 3600
 _BATCH = 2000
+_WORKSPACE = re.compile("[0-9a-f]{16}")
 
 
 class Expired(BaseModel):
@@ -43,7 +44,7 @@ class Retention:
     ) -> None:
         self._database = database
         self._organization = Organization(database)
-        self._blobs = home / "blobs"
+        self._home = home
         self._workspaces = workspaces
         self._worker = worker
         self._gateway = gateway
@@ -130,8 +131,11 @@ class Retention:
     async def _sweep_orphans(self) -> None:
         """The blobs of a workspace whose deletion was cut short, or that a backup caught half made."""
         rows = await self._database.rows(select(checkpoints.c.workspace_id).distinct())
-        others = {each.name for each in self._blobs.glob("*") if not re.fullmatch("[0-9a-f]{16}", each.name)}
-        await sweep_blobs(self._blobs, {row["workspace_id"] for row in rows} | others)
+        owners = {row["workspace_id"] for row in rows}
+        # Those with a folder too, or a start with a lost database would take what its restore will need.
+        owners |= {each.name for each in self._home.glob("workspaces/*")}
+        owners |= {each.name for each in self._home.glob("blobs/*") if not _WORKSPACE.fullmatch(each.name)}
+        await sweep_blobs(self._home / "blobs", owners)
 
 
 def _cutoffs(policy: RetentionPolicy, at: datetime) -> list[datetime | None]:

@@ -1,4 +1,4 @@
-"""Readiness, metrics and retention."""
+"""Readiness, metrics, retention and erasure."""
 
 import secrets
 from typing import Annotated, Literal
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from quor.operations import Expired, ReadinessCheck
 from quor.organization import RetentionPolicy
-from quor.server.state import Quor, Secret, ServerState, require_admin, require_login
+from quor.server.state import Caller, Quor, Secret, ServerState, require_admin, require_login
 
 probe_router = APIRouter(tags=["operations"])
 admin_router = APIRouter(prefix="/admin", tags=["admin"])
@@ -60,3 +60,10 @@ async def set_retention(policy: RetentionPolicy, quor: Quor) -> RetentionPolicy:
 async def get_retention_effect(policy: Annotated[RetentionPolicy, Query()], quor: Quor) -> Expired:
     """How much that policy would delete now."""
     return await quor.retention.effect(policy)
+
+
+@admin_router.delete("/users/{user_id}", status_code=204)
+async def erase_user(user_id: str, quor: Quor, caller: Caller) -> None:
+    """A deactivated user and all that they own, for good. If it is cut short, ask again."""
+    user = await quor.erasure.erase(user_id)
+    quor.gateway.note_change(caller.id, f"user {user.email}: erased")
