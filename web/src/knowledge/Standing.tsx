@@ -38,6 +38,7 @@ export function Progress({ source }: { source: Source }) {
     <p className="flex min-w-0 items-center gap-1.5 text-xs text-faint tabular-nums md:max-w-1/2">
       {doing && <Spinner className="size-3.5" />}
       <span className="truncate">
+        {source.paused && "Paused by an admin · "}
         {doing ??
           (synced_at ? `${failed ? "Last good sync" : "Synced"} ${formatMoment(synced_at)}` : "Never synced")}
       </span>

@@ -15,7 +15,7 @@ export const memberSandboxesQuery = {
   queryFn: () => answer(api.GET("/api/admin/sandboxes")),
 };
 
-type Props = { user: User; sandbox: Schemas["MemberSandbox"]; onClose: () => void };
+type Props = { user: Pick<User, "id" | "email">; sandbox: Schemas["MemberSandbox"]; onClose: () => void };
 
 /** An admin's control over one member's My Sandbox. */
 export function MemberSandbox({ user, sandbox, onClose }: Props) {

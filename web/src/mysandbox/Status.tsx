@@ -30,10 +30,12 @@ export function Status() {
       <Loaded query={query}>{(sandbox) => <Summary sandbox={sandbox} />}</Loaded>
       {query.isRefetchError && <Notice>This status may be out of date. {query.error.message}</Notice>}
       {status === "unbound" && (
-        <Notice>No sandbox is bound to your account. Ask an admin to bind one, in Settings → Members.</Notice>
+        <Notice>
+          No sandbox is bound to your account. Ask an admin to bind one, in Settings → Sandboxes.
+        </Notice>
       )}
       {status === "disabled" && (
-        <Notice>Your sandbox is disabled. Ask an admin to enable it, in Settings → Members.</Notice>
+        <Notice>Your sandbox is disabled. Ask an admin to enable it, in Settings → Sandboxes.</Notice>
       )}
     </section>
   );

@@ -17,6 +17,8 @@ function read(search: string): Place | null {
   return output || file ? { output: output ?? "artifacts", folder, file, at, app, show } : null;
 }
 
+export const currentPlace = () => read(location.search);
+
 function go(place: Place | null) {
   const query = new URLSearchParams(Object.entries(place ?? {}).filter(([, value]) => value));
   navigate(location.pathname + (place ? `?${query}` : ""));
@@ -26,7 +28,7 @@ export function useOutputPlace() {
   const place = read(useSearch());
   const [wide, setWide] = useState(false);
   const openFile = useCallback((file: string, at?: string) => {
-    const from = read(location.search);
+    const from = currentPlace();
     go({ ...from, output: from && from.output !== "preview" ? from.output : "artifacts", file, at });
   }, []);
   const toggle = () => {

@@ -62,7 +62,7 @@ export function Audit() {
   return (
     <Section
       title="Audit log"
-      lead="Every request, approval, limit and change of policy. Queries and bodies are not recorded."
+      lead="Every request, approval, limit and change by an admin. Secrets, queries and bodies are not recorded."
       action={
         <Button asChild>
           <a href={`/api/admin/audit/export?${new URLSearchParams(wanted)}`} download>
@@ -86,7 +86,12 @@ export function Audit() {
         <SelectField label="Outcome" {...bind("outcome")}>
           <Options of={OUTCOMES} />
         </SelectField>
-        <Field label="Destination" placeholder="Any part of it" maxLength={300} {...bind("destination")} />
+        <Field
+          label="Destination"
+          placeholder="A host or a member"
+          maxLength={300}
+          {...bind("destination")}
+        />
         <Field label="Session" placeholder="Its id" {...bind("session_id")} />
         <Field label="From" type="date" max={fields.until || "9999-12-30"} {...bind("since")} />
         <Field label="To" type="date" min={fields.since} max="9999-12-30" {...bind("until")} />

@@ -1,17 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
-import { Box, Ellipsis, Plus, Star, Trash2 } from "lucide-react";
+import { Box, KeyRound, PlugZap, Plus, Star, Tag, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { toast } from "sonner";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Offer } from "@/api/types";
 import { DetectedModels } from "@/models/DetectedModels";
+import { KeyDialog, PriceDialog, testModel, useModelChange } from "@/models/ModelDialogs";
 import { ModelForm } from "@/models/ModelForm";
 import { modelName, providerName, useModelSetup } from "@/models/queries";
-import { Button, IconButton } from "@/ui/Button";
+import { Button } from "@/ui/Button";
 import { Confirm, Dialog } from "@/ui/Dialog";
 import { List, ListRow } from "@/ui/List";
-import { Menu, MenuItem } from "@/ui/Menu";
+import { MenuItem } from "@/ui/Menu";
 import { Badge, Empty, Loaded } from "@/ui/States";
+import { Toggle } from "@/ui/Toggle";
+import { RowMenu } from "./RowMenu";
 import { Section } from "./Section";
 
 export function Models() {
@@ -22,7 +26,7 @@ export function Models() {
   return (
     <Section
       title="Models"
-      lead="What members can pick for a session. To change a key, add the same model again."
+      lead="What members can pick for a session. Sessions cannot go on with one that is off."
       action={
         <Button onClick={() => setAdding(true)}>
           <Plus /> Add model
@@ -59,7 +63,8 @@ export function Models() {
 }
 
 function ModelRow({ offer }: { offer: Offer }) {
-  const [asking, setAsking] = useState(false);
+  const [open, setOpen] = useState<"price" | "key" | "remove">();
+  const close = () => setOpen(undefined);
   const onSuccess = () => refresh("models");
   const choose = useMutation({
     mutationFn: () => answer(api.POST("/api/admin/models/default", { body: { id: offer.id } })),
@@ -70,40 +75,62 @@ function ModelRow({ offer }: { offer: Offer }) {
       answer(api.DELETE("/api/admin/models/{model_id}", { params: { path: { model_id: offer.id } } })),
     onSuccess,
   });
+  const change = useModelChange(offer);
+  const name = modelName(offer);
+  function test() {
+    toast.promise(testModel(offer), {
+      loading: `Asking ${name}…`,
+      success: `${name} answered.`,
+      error: (error: Error) => error.message,
+    });
+  }
+  const { price } = offer;
   const saved = offer.source === "saved";
+  const facts = [
+    providerName(offer.provider),
+    !saved && "set in the server’s environment",
+    price && `$${price.input} in, $${price.output} out for a million tokens`,
+  ];
   return (
-    <ListRow
-      icon={Box}
-      title={modelName(offer)}
-      detail={providerName(offer.provider) + (saved ? "" : " · set in the server’s environment")}
-    >
+    <ListRow icon={Box} title={name} detail={facts.filter(Boolean).join(" · ")}>
       {offer.default && <Badge>Default</Badge>}
-      {saved && (
-        <Menu
-          align="end"
-          trigger={
-            <IconButton label={`Manage ${modelName(offer)}`}>
-              <Ellipsis />
-            </IconButton>
-          }
-        >
-          {!offer.default && (
-            <MenuItem onSelect={() => choose.mutate()}>
-              <Star /> Make default
-            </MenuItem>
-          )}
-          <MenuItem danger onSelect={() => setAsking(true)}>
+      <Toggle
+        label={`Offer ${name}`}
+        on={!!(change.isPending ? change.variables : offer).enabled}
+        onChange={(enabled) => change.isPending || change.mutate({ enabled })}
+      />
+      <RowMenu of={name}>
+        {saved && !offer.default && (
+          <MenuItem onSelect={() => choose.mutate()}>
+            <Star /> Make default
+          </MenuItem>
+        )}
+        <MenuItem onSelect={test}>
+          <PlugZap /> Test
+        </MenuItem>
+        <MenuItem onSelect={() => setOpen("price")}>
+          <Tag /> Set price
+        </MenuItem>
+        {saved && offer.provider !== "embedded" && offer.provider !== "ollama" && (
+          <MenuItem onSelect={() => setOpen("key")}>
+            <KeyRound /> Replace key
+          </MenuItem>
+        )}
+        {saved && (
+          <MenuItem danger onSelect={() => setOpen("remove")}>
             <Trash2 /> Remove
           </MenuItem>
-        </Menu>
-      )}
-      {asking && (
+        )}
+      </RowMenu>
+      {open === "price" && <PriceDialog offer={offer} onClose={close} />}
+      {open === "key" && <KeyDialog offer={offer} onClose={close} />}
+      {open === "remove" && (
         <Confirm
           title="Remove this model?"
           action="Remove"
           busy={remove.isPending}
           onConfirm={remove.mutate}
-          onClose={() => setAsking(false)}
+          onClose={close}
         >
           Sessions that use {modelName(offer)} may not be able to go on until it is added again.
         </Confirm>

@@ -26,6 +26,7 @@ export const GROUPS = [
     sections: [
       section("members", "Members", "Members", () => import("./Members")),
       section("groups", "Groups", "Groups", () => import("./Groups")),
+      section("sandboxes", "Sandboxes", "Sandboxes", () => import("./Sandboxes")),
     ],
   },
   {
@@ -33,6 +34,9 @@ export const GROUPS = [
     admin: true,
     sections: [
       section("models", "Models", "Models", () => import("./Models")),
+      section("instructions", "Instructions", "Instructions", () => import("./Instructions")),
+      section("skills", "Skills", "Skills", () => import("./Skills")),
+      section("knowledge", "Knowledge", "Knowledge", () => import("./Knowledge")),
       section("apps", "Apps", "Apps", () => import("./apps/Apps")),
       section("email", "Email", "MailSettings", () => import("@/notices/MailSettings")),
     ],
@@ -45,6 +49,7 @@ export const GROUPS = [
       section("budgets", "Budgets", "Budgets", () => import("@/usage/Budgets")),
       section("network", "Network", "Network", () => import("./network/Network")),
       section("credentials", "Credentials", "Credentials", () => import("./Credentials")),
+      section("limits", "Upload limits", "UploadLimits", () => import("./UploadLimits")),
       section("retention", "Retention", "Retention", () => import("./Retention")),
       section("audit", "Audit log", "Audit", () => import("./Audit")),
     ],

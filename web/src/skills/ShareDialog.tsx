@@ -8,10 +8,13 @@ import { groupsQuery } from "@/settings/queries";
 import { Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Choice, Form, SelectField } from "@/ui/Form";
 import { Loaded, Problem } from "@/ui/States";
-import { inSkill, type Skill } from "./queries";
+import { inSkill, type Skill, skillPolicyQuery } from "./queries";
 
 export function ShareDialog({ skill, onClose }: { skill: Skill; onClose: () => void }) {
-  const own = skill.owner_id === useUser().id;
+  const user = useUser();
+  const own = skill.owner_id === user.id;
+  const sharers = useQuery(skillPolicyQuery).data?.sharers;
+  const barred = sharers === "admins" && user.role !== "admin" && skill.scope !== "organization";
   const groups = useQuery(groupsQuery);
   // One whose group was deleted is private in effect.
   const [scope, setScope] = useState(skill.scope === "group" && !skill.group_id ? "private" : skill.scope);
@@ -40,7 +43,16 @@ export function ShareDialog({ skill, onClose }: { skill: Skill; onClose: () => v
                 disabled={!all.length}
                 {...choice("group")}
               />
-              <Choice title="Organization" meaning="Everyone who can log in." {...choice("organization")} />
+              <Choice
+                title="Organization"
+                meaning={
+                  barred
+                    ? "Only an admin can. Share it with a group, and ask one."
+                    : "Everyone who can log in."
+                }
+                disabled={barred}
+                {...choice("organization")}
+              />
             </div>
             {scope === "group" && (
               <SelectField label="Group" name="group" defaultValue={skill.group_id ?? undefined}>

@@ -17,6 +17,11 @@ export const skillsQuery = queryOptions({
   queryFn: () => answer(api.GET("/api/skills")),
 });
 
+export const skillPolicyQuery = queryOptions({
+  queryKey: ["skills", "policy"],
+  queryFn: () => answer(api.GET("/api/skill-policy")),
+});
+
 export const skillQuery = (id: string) =>
   queryOptions({
     queryKey: ["skills", id],

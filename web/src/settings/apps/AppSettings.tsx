@@ -11,6 +11,7 @@ import { Button } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { Loaded } from "@/ui/States";
 import { Section } from "../Section";
+import { Connected } from "./Connected";
 import { Enabled } from "./Enabled";
 import { Policies } from "./Policies";
 import { ROUTE, type Settings, settingsQuery } from "./queries";
@@ -40,6 +41,7 @@ export function AppSettings({ id }: { id: string }) {
             {app.status === "shared" && app.takes_secret && <SharedSecret app={app} />}
             <OwnConnection app={app} />
             <Policies app={app} />
+            {app.status !== "shared" && <Connected app={app} />}
             <Removal app={app} />
           </>
         )}

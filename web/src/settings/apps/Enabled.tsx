@@ -1,4 +1,4 @@
-import { Switch } from "radix-ui";
+import { Toggle } from "@/ui/Toggle";
 import { type Managed, useChange } from "./queries";
 
 export function Enabled({ app }: { app: Managed }) {
@@ -7,14 +7,11 @@ export function Enabled({ app }: { app: Managed }) {
   return (
     <div className="flex items-center gap-2 text-xs text-muted">
       <span className="max-sm:hidden">{on ? "Enabled" : "Off"}</span>
-      <Switch.Root
-        aria-label={`Enable ${app.title}`}
-        checked={on}
-        onCheckedChange={(enabled) => change.isPending || change.mutate({ enabled })}
-        className="h-5 w-9 rounded-full bg-edge p-0.5 outline-offset-2 transition-colors aria-checked:bg-fill"
-      >
-        <Switch.Thumb className="block size-4 rounded-full bg-on-fill shadow-card transition-transform data-[state=checked]:translate-x-4" />
-      </Switch.Root>
+      <Toggle
+        label={`Enable ${app.title}`}
+        on={on}
+        onChange={(enabled) => change.isPending || change.mutate({ enabled })}
+      />
     </div>
   );
 }
