@@ -144,7 +144,7 @@ def test_a_skill_shared_with_a_new_group_reaches_its_member_who_copies_it(app, s
     app.check_accessibility()
     app.click("Save")
     expect(app.role("listitem").filter(has_text="Finance")).to_contain_text("1 member")
-    app.click("Skills", "link")
+    app.role("link", "Skills").first.click()
     manage(app, "tone", "Share")
     app.page.get_by_role("radio", name="A group").check()
     app.click("Save")
