@@ -25,6 +25,7 @@ const SchedulePage = lazy(() => import("./schedules/SchedulePage"));
 const ScheduleEditor = lazy(() => import("./schedules/EditorPage"));
 const MySandboxPage = lazy(() => import("./mysandbox/MySandboxPage"));
 const InboxPage = lazy(() => import("./notices/InboxPage"));
+const SpacePage = lazy(() => import("./spaces/SpacePage"));
 const SettingsPage = lazy(() => import("./settings/SettingsPage"));
 
 export function App() {
@@ -37,6 +38,7 @@ export function App() {
               <Route path="/" component={StartPage} />
               <Route path="/sessions/:id">{({ id }) => <SessionPage key={id} id={id} />}</Route>
               <Route path="/inbox" component={InboxPage} />
+              <Route path="/spaces/:id">{({ id }) => <SpacePage key={id} id={id} />}</Route>
               <Route path="/shared" component={SharesPage} />
               <Route path="/schedules" component={SchedulesPage} />
               <Route path="/schedules/new">{() => <ScheduleEditor />}</Route>

@@ -7,6 +7,7 @@ import type { Approval, Schemas } from "@/api/types";
 import { useAppTitles } from "@/apps/queries";
 import { inSchedule } from "@/schedules/queries";
 import { refreshSession } from "@/sessions/queries";
+import { useSeat } from "@/spaces/seat";
 import { Button, IconButton } from "@/ui/Button";
 import { isTouch } from "@/ui/browser";
 import { Form } from "@/ui/Form";
@@ -53,6 +54,7 @@ function ApprovalCard({ approval, schedule, children }: From & { approval: Appro
   const { id, session_id, title, why, detail, scope, choices } = approval;
   const [rejected, setRejected] = useState<string>();
   const titleOf = useAppTitles();
+  const { other } = useSeat();
   const rejecting = rejected === id;
   const decide = useMutation({
     mutationFn: (body: Schemas["Answer"]) =>
@@ -94,7 +96,9 @@ function ApprovalCard({ approval, schedule, children }: From & { approval: Appro
         {children}
       </div>
       <Detail key={`detail ${id}`} text={detail} />
-      {rejecting ? (
+      {other ? (
+        <p className="text-muted">Only {other} can answer, since it would use their access.</p>
+      ) : rejecting ? (
         <Form
           className="flex-row! flex-wrap gap-2!"
           onSubmit={(field) => decide.mutate({ decision: "reject", reason: field("reason").trim() })}

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import { appsQuery, isUsable } from "@/apps/queries";
 import { describeStatus } from "@/apps/Status";
 import { skillsQuery } from "@/skills/queries";
+import { useSeat } from "@/spaces/seat";
 import { IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { chooseFiles } from "@/ui/files";
@@ -54,13 +55,16 @@ type PickerProps = { target: string; onClose: () => void };
 function SkillPicker({ target, onClose }: PickerProps) {
   const skills = useQuery(skillsQuery);
   const picked = usePicks(target).skills;
+  const chosen = useSeat().space?.skills;
   return (
     <Dialog title="Use a Skill" thenFocus="composer" onClose={onClose}>
       <Loaded query={skills}>
         {(all) => (
           <Picker
             label="Search Skills"
-            options={all.filter(({ active, name }) => active && !picked.includes(name))}
+            options={all.filter(
+              ({ active, name }) => active && !picked.includes(name) && chosen?.includes(name) !== false,
+            )}
             onPick={(name) => {
               pickSkills(target, [name]);
               onClose();
@@ -81,6 +85,7 @@ function SkillPicker({ target, onClose }: PickerProps) {
 function AppPicker({ target, onClose }: PickerProps) {
   const apps = useQuery(appsQuery);
   const picked = usePicks(target).apps;
+  const chosen = useSeat().space?.apps;
   return (
     <Dialog title="Use an App" thenFocus="composer" onClose={onClose}>
       <Loaded query={apps}>
@@ -89,7 +94,7 @@ function AppPicker({ target, onClose }: PickerProps) {
             <Picker
               label="Search Apps"
               options={all
-                .filter(({ id }) => !picked.includes(id))
+                .filter(({ id }) => !picked.includes(id) && chosen?.includes(id) !== false)
                 .map((app) => ({
                   name: app.title,
                   description: [!isUsable(app) && describeStatus(app), app.description]

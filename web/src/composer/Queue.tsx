@@ -6,7 +6,9 @@ import { answer, api } from "@/api/client";
 import type { QueuedMessage, SessionDetail } from "@/api/types";
 import { useAppTitles } from "@/apps/queries";
 import { WaitsFor } from "@/directories/Whereabouts";
+import { useUser } from "@/entry/account";
 import { refreshSession } from "@/sessions/queries";
+import { useSeat } from "@/spaces/seat";
 import { counted } from "@/text/quantities";
 import { Button, IconButton } from "@/ui/Button";
 import { Actions } from "@/ui/Dialog";
@@ -48,6 +50,8 @@ function Named({ icon: Icon, names }: { icon: LucideIcon; names: string[] }) {
 function Queued({ session, message }: { session: string; message: QueuedMessage }) {
   const [edited, setEdited] = useState<string>();
   const titleOf = useAppTitles();
+  const { shared, space, nameOf } = useSeat();
+  const mine = useUser().id === message.sender_id || !shared;
   const params = { path: { session_id: session, message_id: message.id } };
   const onSettled = () => refreshSession(session);
   const close = () => {
@@ -74,14 +78,19 @@ function Queued({ session, message }: { session: string; message: QueuedMessage 
         <Named icon={Blocks} names={message.apps.map(titleOf)} />
         <span className="shrink-0 text-xs text-faint">
           {message.attachments.length > 0 && `${counted(message.attachments.length, "file")} · `}Queued
+          {!mine && ` by ${nameOf(message.sender_id)}`}
         </span>
         <div className="flex">
-          <IconButton label="Edit" onClick={() => setEdited(message.text)}>
-            <Pencil className="size-3.5" />
-          </IconButton>
-          <IconButton label="Withdraw" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
-            <X className="size-3.5" />
-          </IconButton>
+          {mine && (
+            <IconButton label="Edit" onClick={() => setEdited(message.text)}>
+              <Pencil className="size-3.5" />
+            </IconButton>
+          )}
+          {(mine || space?.role === "owner") && (
+            <IconButton label="Withdraw" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
+              <X className="size-3.5" />
+            </IconButton>
+          )}
         </div>
       </li>
     );

@@ -6,6 +6,7 @@ import { modelName, useModels } from "@/models/queries";
 import { ModePickers, type Modes } from "@/modes/ModePickers";
 import { nameOf } from "@/output/paths";
 import { refreshSession } from "@/sessions/queries";
+import { useSeat } from "@/spaces/seat";
 import { Button } from "@/ui/Button";
 import { useShortcut } from "@/ui/browser";
 import { Chip } from "./Chip";
@@ -36,7 +37,8 @@ export function SessionComposer({ session, underWay, asking }: Props) {
     onSettled,
   });
   const stopping = stop.isPending || session.stopping;
-  useShortcut("escape", () => underWay && !stop.isPending && stop.mutate());
+  const { other } = useSeat(); // a stray key must not stop a colleague's turn
+  useShortcut("escape", () => !other && underWay && !stop.isPending && stop.mutate());
   const offer = useModels().data?.find((each) => each.id === session.model);
   const queueing = underWay && !asking;
 
@@ -70,10 +72,17 @@ export function SessionComposer({ session, underWay, asking }: Props) {
       }
       actions={
         underWay && (
-          <Button aria-label="Stop" aria-keyshortcuts="Escape" busy={stopping} onClick={() => stop.mutate()}>
+          <Button
+            aria-label="Stop"
+            aria-keyshortcuts={other ? undefined : "Escape"}
+            busy={stopping}
+            onClick={() => stop.mutate()}
+          >
             {!stopping && <Square className="size-3 fill-current" />}
             Stop
-            <kbd className="font-sans text-xs font-normal text-faint pointer-coarse:hidden before:content-['Esc']" />
+            {!other && (
+              <kbd className="font-sans text-xs font-normal text-faint pointer-coarse:hidden before:content-['Esc']" />
+            )}
           </Button>
         )
       }

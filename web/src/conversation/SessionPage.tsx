@@ -13,6 +13,8 @@ import { useNewApp } from "@/previews/useNewApp";
 import { useMarkSeen } from "@/sessions/notifications";
 import { useSession } from "@/sessions/queries";
 import { MissingPage, PageHeader } from "@/shell/Page";
+import { Audience, ViewOnly } from "@/spaces/Audience";
+import { SeatContext, useSeat, useSeatIn } from "@/spaces/seat";
 import { type TurnAction, TurnDialog } from "@/turns/TurnDialog";
 import { useWiderThan } from "@/ui/browser";
 import { Empty, Failed, Loading } from "@/ui/States";
@@ -31,7 +33,7 @@ export function SessionPage({ id }: { id: string }) {
   const { view, connected } = useView(id);
   if (hasStatus(session.error, 404))
     return <MissingPage icon={MessageSquareOff} title="There is no such session" />;
-  if (session.data) return <OpenSession session={session.data} loaded={view} connected={connected} />;
+  if (session.data) return <SeatedSession session={session.data} loaded={view} connected={connected} />;
   return (
     <div className="flex min-w-0 flex-1 flex-col">
       <PageHeader title="Session" />
@@ -42,7 +44,16 @@ export function SessionPage({ id }: { id: string }) {
 
 type Props = { session: SessionDetail; loaded: View | undefined; connected: boolean };
 
+function SeatedSession(props: Props) {
+  return (
+    <SeatContext value={useSeatIn(props.session)}>
+      <OpenSession {...props} />
+    </SeatContext>
+  );
+}
+
 function OpenSession({ session, loaded, connected }: Props) {
+  const { space, shared, readOnly, other } = useSeat();
   const { id, approvals } = session;
   const blocked = session.status === "blocked" && approvals.length > 0;
   const view = loaded ?? EMPTY_VIEW;
@@ -54,7 +65,11 @@ function OpenSession({ session, loaded, connected }: Props) {
   const { outgoing, queue } = useOutgoing(session, view);
   useMarkSeen(session);
   // Not where it would cover the conversation, or a file that is being read.
-  useNewApp(id, loaded, (app) => roomForBoth && !output.place?.file && output.go({ output: "preview", app }));
+  useNewApp(
+    id,
+    loaded,
+    (app) => roomForBoth && !other && !output.place?.file && output.go({ output: "preview", app }),
+  );
 
   const { openFile } = output;
   const workspace = useMemo(
@@ -106,7 +121,7 @@ function OpenSession({ session, loaded, connected }: Props) {
               {!loaded && <Loading />}
               {loaded && !queue.length && (
                 <Empty icon={MessageSquare} title="Nothing has been said yet">
-                  Describe the result that you want.
+                  {!readOnly && "Describe the result that you want."}
                 </Empty>
               )}
             </div>
@@ -117,7 +132,14 @@ function OpenSession({ session, loaded, connected }: Props) {
               {view.began && <TaskBar tasks={view.main.tasks} working={working && !blocked} />}
               {loaded && <Queue session={session} messages={queue} />}
             </div>
-            <SessionComposer session={session} underWay={underWay} asking={asking} />
+            {space && readOnly ? (
+              <ViewOnly space={space} />
+            ) : (
+              <>
+                <SessionComposer session={session} underWay={underWay} asking={asking && !other} />
+                {shared && <Audience space={space} />}
+              </>
+            )}
           </div>
         </div>
         {output.place && (

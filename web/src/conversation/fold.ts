@@ -89,6 +89,7 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
         attachments: event.attachments.map(({ path }) => path),
         skills: event.type === "user_message" ? event.skills : undefined,
         apps: event.type === "user_message" ? event.apps : undefined,
+        sender: event.type === "user_message" ? event.sender_name : view.request?.sender,
       };
       rows.push(said);
       if (event.type === "user_message") Object.assign(view, { began: event.at, request: said });

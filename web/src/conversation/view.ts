@@ -15,6 +15,7 @@ export type UserRow = {
   attachments: string[];
   skills?: string[];
   apps?: string[];
+  sender?: string;
 };
 /** An App that a call needed. It is `open` until the user next says something. */
 export type ConnectRow = { kind: "connect"; key: number; app: string; open: boolean };

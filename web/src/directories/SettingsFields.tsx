@@ -93,19 +93,28 @@ type Option = { id: string; name: string; note: string };
 type TicksProps = {
   title: string;
   none: string;
+  /** Said of one that is ticked, and not on offer. */
+  gone?: string;
   query: UseQueryResult<Option[]>;
   /** Null is all, with those that come later. */
   ticked: string[] | null;
   onChange: (ticked: string[] | null) => void;
 };
 
-function Ticks({ title, none, query, ticked, onChange }: TicksProps) {
+export function Ticks({
+  title,
+  none,
+  gone: note = "No longer available",
+  query,
+  ticked,
+  onChange,
+}: TicksProps) {
   const heading = useId();
   if (!query.data) return <Pending what={title} query={query} />;
   const offered = query.data.map(({ id }) => id);
   const chosen = ticked ?? offered;
   const gone = chosen.filter((id) => !offered.includes(id));
-  const options = [...gone.map((id) => ({ id, name: id, note: "No longer available" })), ...query.data];
+  const options = [...gone.map((id) => ({ id, name: id, note })), ...query.data];
   return (
     <fieldset aria-labelledby={heading} className="flex min-w-0 flex-col gap-1.5">
       <div className="flex items-center justify-between gap-3">

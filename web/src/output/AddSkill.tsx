@@ -4,6 +4,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { refresh } from "@/api/cache";
 import { answer, api, hasStatus } from "@/api/client";
+import { useSeat } from "@/spaces/seat";
 import { Button } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
 import { useWorkspace } from "./workspace";
@@ -28,6 +29,7 @@ export function AddSkill({ path }: { path: string }) {
     onError: (error, replace) =>
       hasStatus(error, 409) && !replace ? setClash(error.message) : void toast.error(error.message),
   });
+  if (useSeat().readOnly) return null;
   const Icon = add.isSuccess ? Check : Plus;
   return (
     <>

@@ -3,6 +3,7 @@ import { CircleCheck, CircleDashed, CircleHelp, TriangleAlert, Wrench } from "lu
 import { useState } from "react";
 import type { Artifact, Finding } from "@/api/types";
 import { useConversation } from "@/conversation/context";
+import { useSeat } from "@/spaces/seat";
 import { counted } from "@/text/quantities";
 import { VersionsMenu } from "@/turns/Versions";
 import { Button } from "@/ui/Button";
@@ -101,6 +102,7 @@ export function Findings({
 export function AskToFix({ message, look }: { message: string; look: "primary" | "quiet" }) {
   const { send } = useConversation();
   const [asked, setAsked] = useState<string>();
+  if (useSeat().readOnly) return null;
   return (
     <Button
       look={look}

@@ -4,6 +4,7 @@ import { Fragment, useState } from "react";
 import { answer, api } from "@/api/client";
 import { named } from "@/library/changes";
 import { TransferRow } from "@/library/Uploads";
+import { useSeat } from "@/spaces/seat";
 import { counted } from "@/text/quantities";
 import { Button, IconButton } from "@/ui/Button";
 import { Confirm } from "@/ui/Dialog";
@@ -29,6 +30,7 @@ type Props = {
 /** One folder of a session or of a working directory. */
 export function FolderBrowser({ root, folder, onFolder, onFile }: Props) {
   const holder = useHolder();
+  const { readOnly } = useSeat();
   const listing = useQuery(folderQuery(holder, folder));
   const { upload, transfer, clashing, forgetClashes } = useUpload(holder, folder);
   const [naming, setNaming] = useState(false);
@@ -70,12 +72,20 @@ export function FolderBrowser({ root, folder, onFolder, onFile }: Props) {
         <IconButton label="Refresh the files" onClick={() => refreshFiles(holder)}>
           <RefreshCw className="size-3.5" />
         </IconButton>
-        <IconButton label="New folder" disabled={!listing.isSuccess} onClick={() => setNaming(true)}>
-          <FolderPlus />
-        </IconButton>
-        <Button look="quiet" disabled={!listing.isSuccess || !!transfer} onClick={() => chooseFiles(upload)}>
-          <Upload /> <span className="@max-sm:sr-only">Upload</span>
-        </Button>
+        {!readOnly && (
+          <>
+            <IconButton label="New folder" disabled={!listing.isSuccess} onClick={() => setNaming(true)}>
+              <FolderPlus />
+            </IconButton>
+            <Button
+              look="quiet"
+              disabled={!listing.isSuccess || !!transfer}
+              onClick={() => chooseFiles(upload)}
+            >
+              <Upload /> <span className="@max-sm:sr-only">Upload</span>
+            </Button>
+          </>
+        )}
       </Toolbar>
       {transfer && (
         <ul className="border-b">
@@ -92,11 +102,11 @@ export function FolderBrowser({ root, folder, onFolder, onFile }: Props) {
                 folder={folder}
                 total={total}
                 onOpen={({ path, kind }) => (kind === "folder" ? onFolder : onFile)(path)}
-                onDelete={setDoomed}
+                onDelete={readOnly ? undefined : setDoomed}
               />
             ) : (
               <Empty icon={FolderOpen} title="This folder is empty">
-                Drop files or folders here.
+                {!readOnly && "Drop files or folders here."}
               </Empty>
             )
           }

@@ -5,6 +5,7 @@ import { useEffect } from "react";
 import { Activity } from "@/activity/Activity";
 import { cache } from "@/api/cache";
 import { appsIn, PreviewTab } from "@/previews/PreviewTab";
+import { useSeat } from "@/spaces/seat";
 import { Boundary } from "@/ui/Boundary";
 import { IconButton } from "@/ui/Button";
 import { MODIFIER, useKeptFocus } from "@/ui/browser";
@@ -23,6 +24,7 @@ const TABS = [
   { id: "activity", name: "Activity", Body: Activity },
   { id: "terminal", name: "Terminal", Body: TerminalTab },
 ];
+const RUNNING = ["preview", "terminal"];
 const POLL_MS = 3000;
 
 type Props = { output: Output; place: Place; working: boolean; resizable: boolean };
@@ -31,13 +33,17 @@ export default function OutputPanel({ output, place, working, resizable }: Props
   const { session } = useWorkspace();
   const { go, wide } = output;
   const artifacts = useQuery(artifactsQuery(session));
-  const apps = artifacts.data ? appsIn(artifacts.data) : [];
-  const tabs = apps.length ? TABS.toSorted((a, b) => +(b.id === "preview") - +(a.id === "preview")) : TABS;
+  const { readOnly, other } = useSeat();
+  const offered = TABS.filter(({ id }) => !(readOnly && RUNNING.includes(id)));
+  const apps = artifacts.data && !readOnly ? appsIn(artifacts.data) : [];
+  const tabs = apps.length
+    ? offered.toSorted((a, b) => +(b.id === "preview") - +(a.id === "preview"))
+    : offered;
   // A link to an app runs it, except from among the files, where a page is shown as its source.
   const isSource = place.output === "files" && extensionOf(place.file ?? "").startsWith("htm");
   const app = !isSource && apps.find(({ path }) => path === place.file)?.path;
   const here: Place = app ? { output: "preview", app } : place;
-  const tab = TABS.find(({ id }) => id === here.output)?.id ?? "artifacts";
+  const tab = offered.find(({ id }) => id === here.output)?.id ?? "artifacts";
 
   // A long command changes files with no event to say so.
   useEffect(() => {
@@ -83,6 +89,11 @@ export default function OutputPanel({ output, place, working, resizable }: Props
           <X />
         </IconButton>
       </div>
+      {other && working && tab !== "activity" && (
+        <p className="border-b bg-sunken px-4 py-1.5 text-xs text-muted">
+          These files are brought up to date when {other}’s turn ends.
+        </p>
+      )}
       <Tabs.Content
         ref={body}
         value={tab}

@@ -4,6 +4,7 @@ import { Fragment, memo } from "react";
 import { Link, useLocation } from "wouter";
 import type { Session } from "@/api/types";
 import { closeDrawer } from "@/shell/layout";
+import { PERSONAL } from "@/spaces/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { Failed, Loading } from "@/ui/States";
 import { Mark } from "./Mark";
@@ -15,8 +16,8 @@ function periodOf(session: Session) {
   return days <= 0 ? "Today" : days <= 1 ? "Yesterday" : days <= 7 ? "Last 7 days" : "Earlier";
 }
 
-export function SessionList({ search }: { search: string }) {
-  const list = useSessionList(search);
+export function SessionList({ search, space }: { search: string; space?: string }) {
+  const list = useSessionList(search, !!space && !search, space);
   const [place] = useLocation();
   const periods = list.data?.map(periodOf) ?? [];
   return (
@@ -24,7 +25,9 @@ export function SessionList({ search }: { search: string }) {
       {!list.data && (list.error ? <Failed error={list.error} retry={list.refetch} /> : <Loading />)}
       {list.data?.length === 0 && (
         <p className="px-2 pt-4 wrap-anywhere text-faint">
-          {search ? `No title or message matches “${search}”.` : "Your sessions will be listed here."}
+          {search
+            ? `No title or message matches “${search}”.`
+            : `${space && space !== PERSONAL ? "This space’s" : "Your"} sessions will be listed here.`}
         </p>
       )}
       {list.data?.map((session, index) => (

@@ -6,8 +6,10 @@ import { cache, refresh } from "@/api/cache";
 import { answer, api, inSession } from "@/api/client";
 import type { Session } from "@/api/types";
 import { setDraft } from "@/composer/drafts";
+import { useUser } from "@/entry/account";
 import { scheduleFrom } from "@/schedules/queries";
 import { closeDrawer } from "@/shell/layout";
+import { useSpaceOf } from "@/spaces/queries";
 import { Confirm, Dialog, SubmitOrCancel } from "@/ui/Dialog";
 import { Field, Form } from "@/ui/Form";
 import { Menu, MenuItem } from "@/ui/Menu";
@@ -32,6 +34,9 @@ export function SessionMenu({ session, trigger }: { session: Session; trigger: R
       if (place !== `/sessions/${session.id}`) navigate(`/sessions/${session.id}`);
     },
   });
+  const role = useSpaceOf(session)?.role;
+  const me = useUser().id;
+  if (role === "viewer") return null;
   return (
     <>
       <Menu trigger={trigger}>
@@ -51,9 +56,11 @@ export function SessionMenu({ session, trigger }: { session: Session; trigger: R
             <CalendarClock /> Schedule this
           </MenuItem>
         )}
-        <MenuItem danger onSelect={() => setOpen(() => Delete)}>
-          <Trash2 /> Delete
-        </MenuItem>
+        {(role !== "editor" || session.owner_id === me) && (
+          <MenuItem danger onSelect={() => setOpen(() => Delete)}>
+            <Trash2 /> Delete
+          </MenuItem>
+        )}
       </Menu>
       {Open && <Open session={session} onClose={() => setOpen(undefined)} />}
     </>
@@ -102,7 +109,7 @@ function Delete({ session, onClose }: Props) {
     >
       {session.directory_id
         ? `“${titleOf(session)}” will be gone for good. The files stay in its working directory.`
-        : `“${titleOf(session)}” and all its files will be gone for good.`}
+        : `“${titleOf(session)}” and all its files will be gone for good${session.space_id ? ", for every member" : ""}.`}
     </Confirm>
   );
 }

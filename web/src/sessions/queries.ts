@@ -13,12 +13,12 @@ const flatten = ({ pages }: InfiniteData<Session[]>) => [
   ...new Map(pages.flat().map((session) => [session.id, session])).values(),
 ];
 
-/** Polled, since a browser has six connections a host to share among all its tabs. One caller polls. */
-export function useSessionList(search: string, poll = false) {
+/** Polled, since a browser has six connections a host to share among all its tabs. One caller polls each. */
+export function useSessionList(search: string, poll = false, space_id?: string) {
   return useInfiniteQuery({
-    queryKey: ["sessions", search],
+    queryKey: ["sessions", search, space_id],
     queryFn: ({ pageParam: offset }) =>
-      answer(api.GET("/api/sessions", { params: { query: { search, offset, limit: PAGE } } })),
+      answer(api.GET("/api/sessions", { params: { query: { search, space_id, offset, limit: PAGE } } })),
     initialPageParam: 0,
     getNextPageParam: (last, pages) => (last.length < PAGE ? undefined : pages.length * PAGE),
     select: flatten,

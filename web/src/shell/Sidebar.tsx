@@ -4,6 +4,8 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { logOut, useUser } from "@/entry/account";
 import { SessionList } from "@/sessions/SessionList";
+import { useCurrentSpace } from "@/spaces/queries";
+import { SpaceSwitcher } from "@/spaces/SpaceSwitcher";
 import { IconButton } from "@/ui/Button";
 import { MODIFIER, useSettled } from "@/ui/browser";
 import { Menu, MenuChoice, MenuChoices, MenuItem, MenuLabel, MenuSeparator } from "@/ui/Menu";
@@ -14,6 +16,8 @@ import { setTheme, THEMES, useTheme } from "./theme";
 export function Sidebar() {
   const { setOpen } = useSidebar();
   const [search, setSearch] = useState("");
+  const { id, all } = useCurrentSpace();
+  const space = all?.length === 1 ? undefined : id; // with one space, the list of all sessions is its list
   return (
     <nav aria-label="Sessions" className="flex h-full flex-col py-2">
       <div className="flex h-11 shrink-0 items-center gap-2 pr-2 pl-4">
@@ -24,6 +28,7 @@ export function Sidebar() {
         </IconButton>
       </div>
       <div className="flex flex-col gap-1 px-2 pt-1">
+        <SpaceSwitcher />
         <Link
           href="/"
           onClick={closeDrawer}
@@ -57,7 +62,7 @@ export function Sidebar() {
         </div>
         {!search && <Places />}
       </div>
-      <SessionList search={useSettled(search.trim(), 200)} />
+      <SessionList key={id} space={space} search={useSettled(search.trim(), 200)} />
       <AccountMenu />
     </nav>
   );

@@ -1,5 +1,5 @@
 import { useIsMutating, useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { Composer } from "@/composer/Composer";
 import { NEW_SESSION, setDraft, useDraft } from "@/composer/drafts";
@@ -10,18 +10,38 @@ import { modelName, useModels } from "@/models/queries";
 import { ModePickers, type Modes } from "@/modes/ModePickers";
 import { isWider, useWidestNetwork } from "@/modes/modes";
 import { PageHeader } from "@/shell/Page";
+import { Audience, ViewOnly } from "@/spaces/Audience";
+import { chooseSpace, PERSONAL, type Space, useCurrentSpace } from "@/spaces/queries";
+import { ALONE, SeatContext } from "@/spaces/seat";
 import { Notice, Problem } from "@/ui/States";
 import { begin } from "./begin";
 import { type Repository, RepositoryPicker } from "./RepositoryPicker";
 import { EXAMPLES, PARTS } from "./suggestions";
 
 export function StartPage() {
+  const { id, space } = useCurrentSpace();
+  const directory = useStartingDirectory().id;
+  useEffect(() => void (directory && chooseSpace(PERSONAL)), [directory]); // a directory is its user's alone
+  if (space?.role !== "viewer") return <NewSession key={id} space_id={id} space={space} />;
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader title={space.name} />
+      <div className="column my-auto pb-[10vh]">
+        <ViewOnly space={space} />
+      </div>
+    </div>
+  );
+}
+
+function NewSession({ space_id, space }: { space_id: string; space?: Space }) {
+  const shared = space_id !== PERSONAL;
   const [, navigate] = useLocation();
   const { data: models, error } = useModels();
   const { id: directory_id, directory, obstacle } = useStartingDirectory();
   // A pick holds for the directory that it was made in: another brings its own model.
   const [picked, setPicked] = useState<{ model: string; directory_id?: string }>();
-  const wanted = picked && picked.directory_id === directory_id ? picked.model : directory?.model;
+  const wanted =
+    picked && picked.directory_id === directory_id ? picked.model : (directory?.model ?? space?.model);
   const chosen = models?.find(({ id }) => id === wanted) ?? models?.[0];
   const [modes, setModes] = useState<Modes>({});
   const widest = useWidestNetwork();
@@ -33,13 +53,13 @@ export function StartPage() {
     mutationKey: ["begin"],
     mutationFn: (text: string) => {
       const repository = source && !directory_id ? { ...source, topic: text } : undefined;
-      return begin(text, { model: chosen?.id, directory_id, repository, ...modes });
+      return begin(text, { model: chosen?.id, space_id, directory_id, repository, ...modes });
     },
   });
   const busy = useIsMutating({ mutationKey: ["begin"] }) > 0; // also after leaving the page and coming back
   return (
     <div className="flex min-w-0 flex-1 flex-col">
-      <PageHeader title="New session" />
+      <PageHeader title={shared && space ? `New session in ${space.name}` : "New session"} />
       <div className="flex flex-1 overflow-y-auto">
         <div className="column my-auto flex flex-col gap-3 pt-8 pb-[10vh]">
           <div className="mb-4 text-center">
@@ -61,34 +81,41 @@ export function StartPage() {
             </Notice>
           )}
           <div className="-mb-1.5 flex flex-wrap items-center gap-1 empty:hidden">
-            <DirectoryPicker />
+            {!shared && <DirectoryPicker />}
             {!directory_id && <RepositoryPicker chosen={source} onChoose={setSource} />}
           </div>
-          <Composer
-            target={NEW_SESSION}
-            placeholder="Describe the result that you want"
-            minRows={3}
-            busy={busy}
-            disabled={!!error || !!obstacle || directory?.id !== directory_id || models?.length === 0}
-            onSend={(text) => start.mutate(text, { onSuccess: (id) => id && navigate(`/sessions/${id}`) })}
-            model={
-              models &&
-              chosen && (
-                <ModelPicker
-                  models={models}
-                  chosen={chosen}
-                  onChoose={(model) => setPicked({ model, directory_id })}
-                />
-              )
-            }
-            modes={
-              <ModePickers
-                permission={modes.permission_mode ?? "auto"}
-                network={network}
-                onChange={(change) => setModes({ ...modes, ...change })}
+          <SeatContext value={{ ...ALONE, space, shared }}>
+            <div>
+              <Composer
+                target={NEW_SESSION}
+                placeholder="Describe the result that you want"
+                minRows={3}
+                busy={busy}
+                disabled={!!error || !!obstacle || directory?.id !== directory_id || models?.length === 0}
+                onSend={(text) =>
+                  start.mutate(text, { onSuccess: (id) => id && navigate(`/sessions/${id}`) })
+                }
+                model={
+                  models &&
+                  chosen && (
+                    <ModelPicker
+                      models={models}
+                      chosen={chosen}
+                      onChoose={(model) => setPicked({ model, directory_id })}
+                    />
+                  )
+                }
+                modes={
+                  <ModePickers
+                    permission={modes.permission_mode ?? "auto"}
+                    network={network}
+                    onChange={(change) => setModes({ ...modes, ...change })}
+                  />
+                }
               />
-            }
-          />
+              <Audience space={space} />
+            </div>
+          </SeatContext>
           <Examples online={online} />
           <section className="mt-6">
             <h2 className="text-xs font-medium text-faint">A strong first prompt names four things</h2>

@@ -1,6 +1,7 @@
 import { FileDiff, GitBranch, GitCompareArrows, Undo2 } from "lucide-react";
 import { useConversation } from "@/conversation/context";
 import type { UserRow } from "@/conversation/view";
+import { useSeat } from "@/spaces/seat";
 import { Button } from "@/ui/Button";
 
 const SMALL =
@@ -9,6 +10,7 @@ const SMALL =
 /** Nothing is fetched until one is pressed. */
 export function TurnActions({ request, last }: { request: UserRow; last: boolean }) {
   const { actOnTurn, underWay, hasRepository } = useConversation();
+  const { readOnly } = useSeat();
   const does = (kind: "changes" | "overall" | "undo" | "fork") =>
     ({ look: "quiet", className: SMALL, onClick: () => actOnTurn({ kind, request }) }) as const;
   return (
@@ -21,12 +23,16 @@ export function TurnActions({ request, last }: { request: UserRow; last: boolean
           <GitCompareArrows /> All changes
         </Button>
       )}
-      <Button {...does("undo")} disabled={underWay}>
-        <Undo2 /> Undo
-      </Button>
-      <Button {...does("fork")}>
-        <GitBranch /> Fork
-      </Button>
+      {!readOnly && (
+        <>
+          <Button {...does("undo")} disabled={underWay}>
+            <Undo2 /> Undo
+          </Button>
+          <Button {...does("fork")}>
+            <GitBranch /> Fork
+          </Button>
+        </>
+      )}
     </div>
   );
 }

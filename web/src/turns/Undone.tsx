@@ -1,5 +1,6 @@
 import { Undo2 } from "lucide-react";
 import type { UndoneRow } from "@/conversation/view";
+import { useSeat } from "@/spaces/seat";
 import { counted, formatMoment } from "@/text/quantities";
 import { Listed } from "./Listed";
 import { Redo } from "./Redo";
@@ -10,6 +11,7 @@ export function Undone({ row: { event, hidden }, last }: { row: UndoneRow; last:
   const turns = hidden.rows.filter(({ kind }) => kind === "ending").length;
   const request = hidden.rows.find((row) => row.kind === "user");
   const files = event.files ? `${counted(event.files, "file")} put back` : "No files changed";
+  const { readOnly } = useSeat();
   return (
     <div className="py-2">
       <div className="flex flex-col gap-2 rounded-xl border border-dashed border-edge px-4 pt-2 pb-3.5">
@@ -19,7 +21,7 @@ export function Undone({ row: { event, hidden }, last }: { row: UndoneRow; last:
           <p className="min-w-0 flex-1 truncate text-xs text-faint">
             {files} <span className="max-sm:hidden">· {formatMoment(event.at)}</span>
           </p>
-          {last && <Redo request={request} />}
+          {last && !readOnly && <Redo request={request} />}
         </div>
         {request && <Request text={request.text} />}
         <Listed title="Later edits kept" items={event.kept} />

@@ -5,6 +5,7 @@ import type { Approval } from "@/api/types";
 import { Detail } from "@/approvals/Detail";
 import { OUTCOMES } from "@/approvals/wording";
 import { useWorkspace } from "@/output/workspace";
+import { useSeat } from "@/spaces/seat";
 import { useConversation, useExpanded } from "../context";
 import type { ApprovalRow } from "../view";
 import { Step } from "./Step";
@@ -13,6 +14,7 @@ const RETRY_MS = 1000;
 
 export function ApprovalStep({ row: { key, event } }: { row: ApprovalRow }) {
   const { approvals, forkedAt } = useConversation();
+  const { shared } = useSeat();
   const waiting = approvals.some(({ id }) => id === event.approval_id);
   // Its record stayed with the session that asked.
   const inherited = !!forkedAt && Date.parse(event.at) < Date.parse(forkedAt);
@@ -37,7 +39,11 @@ export function ApprovalStep({ row: { key, event } }: { row: ApprovalRow }) {
       <div className="flex flex-col gap-2 text-muted">
         <p>{event.why}</p>
         <Detail text={event.detail} />
-        {reason && <p className="wrap-anywhere">Your reason: {reason}</p>}
+        {reason && (
+          <p className="wrap-anywhere">
+            {shared ? "The" : "Your"} reason: {reason}
+          </p>
+        )}
       </div>
     </Step>
   );

@@ -3,6 +3,7 @@ import { CircleCheck, Plug, Unplug } from "lucide-react";
 import { useState } from "react";
 import { ConnectButton } from "@/apps/ConnectDialog";
 import { appsQuery, isUsable } from "@/apps/queries";
+import { useSeat } from "@/spaces/seat";
 import { Button } from "@/ui/Button";
 import { useConversation } from "../context";
 import type { ConnectRow } from "../view";
@@ -12,7 +13,8 @@ export function Connect({ row }: { row: ConnectRow }) {
   const { send } = useConversation();
   const { data: apps, isFetchedAfterMount } = useQuery(appsQuery);
   const [continued, setContinued] = useState(false);
-  if (!apps) return null;
+  const { other, readOnly } = useSeat();
+  if (!apps || other || readOnly) return null; // the connection that it lacked is its sender's
   const app = apps.find(({ id }) => id === row.app);
   if (!app) return <Settled icon={Unplug} text={`${row.app} is no longer enabled`} />;
   const { title } = app;

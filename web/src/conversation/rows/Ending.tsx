@@ -6,6 +6,7 @@ import { describeKind, kindOf } from "@/output/kinds";
 import { downloadOf, extensionOf, nameOf } from "@/output/paths";
 import { useArtifact } from "@/output/queries";
 import { useWorkspace } from "@/output/workspace";
+import { useSeat } from "@/spaces/seat";
 import { counted, formatCost, formatCount, formatDuration } from "@/text/quantities";
 import { TurnActions } from "@/turns/TurnActions";
 import { Button, CopyButton, IconButton } from "@/ui/Button";
@@ -55,6 +56,7 @@ export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
 
 function Outcome({ row: { event }, last }: { row: EndingRow; last: boolean }) {
   const { send } = useConversation();
+  const { readOnly } = useSeat();
   const reason = <p className="wrap-anywhere whitespace-pre-wrap">{event.reason}</p>;
   if (event.limit) {
     const carryOn = (
@@ -69,7 +71,7 @@ function Outcome({ row: { event }, last }: { row: EndingRow; last: boolean }) {
         title={
           event.limit === "budget" ? "Paused at a monthly budget" : `Paused at the limit on ${event.limit}`
         }
-        actions={last && carryOn}
+        actions={last && !readOnly && carryOn}
       >
         {reason}
         <Markdown text={event.summary} className="border-t border-warn/20 pt-2 text-sm" />
@@ -83,7 +85,7 @@ function Outcome({ row: { event }, last }: { row: EndingRow; last: boolean }) {
       </Button>
     );
     return (
-      <Card tone="bad" icon={CircleAlert} title="This turn failed" actions={last && retry}>
+      <Card tone="bad" icon={CircleAlert} title="This turn failed" actions={last && !readOnly && retry}>
         {reason}
       </Card>
     );

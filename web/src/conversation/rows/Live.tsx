@@ -1,6 +1,7 @@
 import { CirclePause } from "lucide-react";
 import { useDeferredValue } from "react";
 import { Markdown } from "@/markdown/Markdown";
+import { useSeat } from "@/spaces/seat";
 import { Spinner } from "@/ui/States";
 import { useConversation } from "../context";
 import type { Thread } from "../view";
@@ -9,10 +10,12 @@ import type { Thread } from "../view";
 export function Live({ thread: { draft, rows } }: { thread: Thread }) {
   const text = useDeferredValue(draft.text);
   const inCall = rows.slice(-20).some((row) => row.kind === "call" && !row.result);
+  const { other } = useSeat();
   if (useConversation().blocked) {
     return (
       <p role="status" className="flex min-h-7 items-center gap-2 font-medium text-warn">
-        <CirclePause className="size-3.5" /> Waiting for your approval
+        <CirclePause className="size-3.5" />{" "}
+        {other ? `Waiting for ${other} to approve` : "Waiting for your approval"}
       </p>
     );
   }

@@ -1,11 +1,13 @@
 import { MessageCircleQuestion } from "lucide-react";
 import { Markdown } from "@/markdown/Markdown";
+import { useSeat } from "@/spaces/seat";
 import { useConversation } from "../context";
 import type { QuestionRow } from "../view";
 import { Card } from "./Card";
 
 export function Question({ row, last }: { row: QuestionRow; last: boolean }) {
   const { send } = useConversation();
+  const { other } = useSeat();
   const { question, options } = row.event;
   const open = row.open && last;
   const choices = options.map((option, index) => (
@@ -22,8 +24,8 @@ export function Question({ row, last }: { row: QuestionRow; last: boolean }) {
     <Card
       tone={open ? "ask" : "plain"}
       icon={MessageCircleQuestion}
-      title={open ? "Needs your answer" : "Question"}
-      actions={open && choices.length > 0 && choices}
+      title={open ? (other ? `Waiting for ${other} to answer` : "Needs your answer") : "Question"}
+      actions={open && !other && choices.length > 0 && choices}
     >
       <Markdown text={question} />
     </Card>

@@ -1,17 +1,22 @@
 import clsx from "clsx";
 import { PickChips } from "@/composer/PickChips";
+import { useUser } from "@/entry/account";
 import { FileIcon } from "@/output/FileIcon";
 import { nameOf } from "@/output/paths";
 import { useWorkspace } from "@/output/workspace";
+import { useSeat } from "@/spaces/seat";
 import { useExpanded } from "../context";
 import type { UserRow } from "../view";
 
-export function UserMessage({ row: { key, text, attachments, skills, apps } }: { row: UserRow }) {
+export function UserMessage({ row: { key, text, attachments, skills, apps, sender } }: { row: UserRow }) {
   const workspace = useWorkspace();
   const { open, toggle } = useExpanded(key);
+  const { shared } = useSeat();
+  const me = useUser().name; // a message that has yet to reach the log is the user's own
   const long = text.length > 1500 || text.split("\n").length > 16;
   return (
     <div className="flex flex-col items-end gap-1.5 py-3 pl-8 sm:pl-16">
+      {shared && <p className="max-w-full truncate px-1 text-xs font-medium text-muted">{sender ?? me}</p>}
       <ul aria-label="Skills and Apps" className="flex max-w-full flex-wrap justify-end gap-1.5 empty:hidden">
         <PickChips skills={skills} apps={apps} />
       </ul>
