@@ -6,8 +6,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from quor.accounts import Groups, Holding, Tokens, Users
+from quor.accounts import Groups, Holding, Invitations, Members, Resets, Tokens, Users
 from quor.accounts.spaces import Spaces
+from quor.accounts.sso import SignOn
 from quor.agent import Budget
 from quor.agent.tools import SearchService, generate_image_by
 from quor.apps import Apps
@@ -39,6 +40,7 @@ from quor.sessions import (
     Worker,
     remind,
 )
+from quor.sessions.eviction import Eviction
 from quor.settings import Settings
 from quor.skills import SkillOversight, Skills
 from quor.store import open_store
@@ -53,6 +55,10 @@ class Runtime:
     groups: Groups
     spaces: Spaces
     tokens: Tokens
+    members: Members
+    invitations: Invitations
+    resets: Resets
+    sign_on: SignOn
     organization: Organization
     catalogue: Catalogue
     gateway: Gateway
@@ -80,8 +86,6 @@ class Runtime:
     retention: Retention
     erasure: Erasure
     condition: Condition
-    holdings: list[Holding]
-    """What is paused when its owner is deactivated, until an admin hands it over."""
     mail: Mail
     inbox: Inbox
     channels: Channels
@@ -170,6 +174,8 @@ async def open_runtime(
             scheduler = Scheduler(database, stages, capacity=max(1, settings.max_turns // 2))
             await stack.enter_async_context(_running(scheduler.serve()))
         handovers = Handovers(database, leases, workspaces, places, worker)
+        holdings: list[Holding] = [schedules, shares]
+        await stack.enter_async_context(_running(Eviction(database, workspaces, worker, shares).enforce()))
         yield Runtime(
             settings=settings,
             users=users,
@@ -177,6 +183,10 @@ async def open_runtime(
             spaces=Spaces(database),
             organization=organization,
             tokens=Tokens(database),
+            members=Members(database, holdings),
+            invitations=Invitations(database),
+            resets=Resets(database),
+            sign_on=SignOn(database, vault),
             catalogue=catalogue,
             gateway=gateway,
             log=log,
@@ -203,7 +213,6 @@ async def open_runtime(
             shares=shares,
             schedules=schedules,
             schedule_drafts=Drafts(database, log, attachments, apps, shares),
-            holdings=[schedules, shares],
             mail=mail,
             inbox=Inbox(database),
             channels=channels,

@@ -11,6 +11,8 @@ from tests.fakes.model import call, say
 from tests.serving import eventually
 
 PUBLIC = {"/api/health", "/api/ready", "/api/setup", "/api/login"}
+PUBLIC |= {"/api/invitation/open", "/api/invitation/accept", "/api/sso/begin", "/api/sso/finish"}
+PUBLIC |= {f"/api/password-reset/{step}" for step in ("request", "open", "finish")}
 SUBJECTS = {
     "/preview/sheet": "outputs/s.xlsx",
     "/preview/|/receipt": "outputs/p.png",

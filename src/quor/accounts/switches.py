@@ -10,6 +10,8 @@ from sqlalchemy import ColumnElement, FromClause, case, exists, false, func, sel
 
 from quor.accounts.tables import group_members, groups, organization, users
 
+SANDBOX_OFF = "Sandbox is not turned on for your account. Ask an admin to turn it on."
+
 
 def sandbox_on(user: FromClause = users) -> ColumnElement[bool]:
     """For a query that selects from `users`, or from that alias of it."""

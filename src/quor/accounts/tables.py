@@ -69,7 +69,7 @@ password_resets = Table(
     metadata,
     Column("digest", String, primary_key=True),
     Column("user_id", String, ForeignKey("users.id", ondelete="CASCADE"), nullable=False, index=True),
-    Column("created_at", Moment, nullable=False),
+    Column("made_by", String),  # null when the user asked for it
     Column("expires_at", Moment, nullable=False),
 )
 

@@ -3,17 +3,22 @@
 import hashlib
 import secrets
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, SecretStr
 from sqlalchemy import ColumnElement, Connection, or_, select
 
+from quor.accounts.switches import sandbox_on
 from quor.accounts.tables import tokens, users
-from quor.accounts.users import User
-from quor.errors import NotFound
+from quor.accounts.users import DEACTIVATED, Account, User
+from quor.errors import Forbidden, NotFound
 from quor.store import Database, new_id, now
 
 LOGIN_LIFE = timedelta(days=30)
+
+LinkSecret = Annotated[SecretStr, Field(max_length=200)]
+
+_ACCOUNTS = select(users, sandbox_on().label("sandbox_on")).join(tokens).where(users.c.active)
 
 
 class Token(BaseModel):
@@ -33,6 +38,10 @@ class Tokens:
         row = {**token.model_dump(), "user_id": user_id, "kind": kind, "digest": digest_of(secret)}
 
         def insert(connection: Connection) -> None:
+            if not connection.scalar(select(users.c.active).filter_by(id=user_id)):
+                raise Forbidden(DEACTIVATED)
+            if kind == "login":
+                connection.execute(users.update().filter_by(id=user_id).values(last_login_at=now()))
             connection.execute(
                 tokens.delete().where(tokens.c.user_id == user_id, tokens.c.expires_at < now())
             )
@@ -41,8 +50,13 @@ class Tokens:
         await self._database.write(insert)
         return token, secret
 
+    async def account(self, secret: str) -> Account | None:
+        """Whether or not Sandbox is on for them."""
+        return await self._account(tokens.c.digest == digest_of(secret))
+
     async def holder(self, secret: str) -> User | None:
-        return await self._holder(tokens.c.digest == digest_of(secret))
+        """None too where Sandbox is off for them."""
+        return _if_on(await self.account(secret))
 
     async def id_of(self, secret: str) -> str:
         """For what should end when the token does."""
@@ -51,7 +65,7 @@ class Tokens:
         )
 
     async def holder_of(self, token_id: str) -> User | None:
-        return await self._holder(tokens.c.id == token_id)
+        return _if_on(await self._account(tokens.c.id == token_id))
 
     async def api_tokens(self, user_id: str) -> list[Token]:
         query = tokens.select().where(tokens.c.user_id == user_id, tokens.c.kind == "api")
@@ -68,11 +82,15 @@ class Tokens:
             tokens.delete().where(tokens.c.digest == digest_of(secret), tokens.c.kind == "login")
         )
 
-    async def _holder(self, which: ColumnElement[bool]) -> User | None:
+    async def _account(self, which: ColumnElement[bool]) -> Account | None:
         valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > now())
-        query = users.select().join(tokens).where(which, valid)
-        return next((User(**row) for row in await self._database.rows(query)), None)
+        query = _ACCOUNTS.where(which, valid)
+        return next((Account(**row) for row in await self._database.rows(query)), None)
+
+
+def _if_on(account: Account | None) -> Account | None:
+    return account if account and account.sandbox_on else None
 
 
 def digest_of(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

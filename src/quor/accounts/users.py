@@ -11,8 +11,9 @@ from argon2.exceptions import VerificationError
 from pydantic import AfterValidator, BaseModel, Field, SecretStr
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from quor.accounts.tables import tokens, users
-from quor.errors import Conflict, NotFound, QuorError
+from quor.accounts.switches import sandbox_on
+from quor.accounts.tables import invitations, password_resets, sso_identities, tokens, users
+from quor.errors import Conflict, Forbidden, NotFound, QuorError
 from quor.store import Database, new_id, now
 
 Role = Literal["member", "admin"]
@@ -34,6 +35,7 @@ def _as_password(password: SecretStr) -> SecretStr:
 Email = Annotated[str, Field(max_length=254), AfterValidator(_as_email)]
 Password = Annotated[SecretStr, AfterValidator(_as_password), Field(description="At least 8 characters.")]
 
+DEACTIVATED = "This account has been deactivated. Ask an admin to reactivate it."
 _RESERVED = "operator@localhost"  # stands in for the first admin, until there is one
 _HASHER = PasswordHasher()
 _HASHING = ThreadPoolExecutor(2, "password")  # each hash takes 64 MB, so a burst of logins must queue
@@ -54,6 +56,10 @@ class User(BaseModel):
     active: bool = True
 
 
+class Account(User):
+    sandbox_on: bool
+
+
 class MachineUser(User):
     """Whoever runs a command on the server's machine: the operator, who there sees every session.
 
@@ -66,22 +72,22 @@ class Users:
         self._database = database
 
     async def add(self, email: str, role: Role, *, name: str = "", password: SecretStr | None = None) -> User:
-        digest = await _hash(password) if password else None
+        digest = await hash_password(password) if password else None
 
         def insert(connection: Connection) -> User:
             if _any(connection, users.c.email == email):
                 raise Conflict(f"{email} already has an account.")
-            return _insert(connection, email, name, role, digest)
+            return insert_user(connection, email, name, role, digest)
 
         return await self._database.write(insert)
 
     async def needs_setup(self) -> bool:
-        """True until some admin can log in with a password."""
+        """True until some admin can log in, with a password or by single sign-on."""
         return await self._database.read(_needs_setup)
 
     async def set_up(self, email: str, name: str, password: SecretStr) -> User:
         """Makes the first admin who can log in; an account with that address becomes it."""
-        digest = await _hash(password)
+        digest = await hash_password(password)
 
         def create(connection: Connection) -> None:
             if not _needs_setup(connection):
@@ -89,9 +95,9 @@ class Users:
             operator = not _any(connection, users.c.operator & (users.c.email != email))
             change = users.update().where(users.c.email == email)
             if not connection.execute(
-                change.values(role="admin", password_hash=digest, operator=operator)
+                change.values(role="admin", active=True, password_hash=digest, operator=operator)
             ).rowcount:
-                _insert(connection, email, name, "admin", digest)
+                insert_user(connection, email, name, "admin", digest)
 
         await self._database.write(create)
         return await self.with_email(email)
@@ -115,9 +121,13 @@ class Users:
 
         def reserve(connection: Connection) -> User:
             row = connection.execute(users.select().where(users.c.operator)).first()
-            return User(**row._mapping) if row else _insert(connection, _RESERVED, "", "admin", None)
+            return User(**row._mapping) if row else insert_user(connection, _RESERVED, "", "admin", None)
 
         return await self._database.write(reserve)
+
+    async def account(self, user: User) -> Account:
+        on = await self._database.value(select(sandbox_on()).select_from(users).filter_by(id=user.id))
+        return Account.model_validate(user.model_dump() | {"sandbox_on": bool(on)})
 
     async def with_email(self, email: str) -> User:
         for row in await self._database.rows(users.select().where(users.c.email == email)):
@@ -128,28 +138,39 @@ class Users:
         rows = await self._database.rows(users.select().where(users.c.email == email))
         digest = rows[0]["password_hash"] if rows else None
         if digest is None:
-            await _hash(password)  # takes as long, so the time does not tell who has an account
+            await hash_password(password)  # takes as long, so the time does not tell who has an account
         elif await asyncio.wrap_future(_HASHING.submit(_matches, digest, password)):
+            if not rows[0]["active"]:
+                raise Forbidden(DEACTIVATED)
             return User(**rows[0])
         raise WrongPassword("The email address or the password is wrong.")
 
     async def set_password(self, user_id: str, password: SecretStr) -> None:
         """Logs the user out of every browser. API tokens go on working."""
-        digest = await _hash(password)
-
-        def change(connection: Connection) -> None:
-            _update(connection, user_id, password_hash=digest)
-            connection.execute(tokens.delete().where(tokens.c.user_id == user_id, tokens.c.kind == "login"))
-
-        await self._database.write(change)
+        digest = await hash_password(password)
+        await self._database.write(lambda connection: change_password(connection, user_id, digest))
 
     async def set_role(self, user_id: str, role: Role) -> None:
         def change(connection: Connection) -> None:
-            _update(connection, user_id, role=role)
-            if not _any(connection, users.c.role == "admin"):
-                raise Conflict("There must be an admin. Make somebody else one first.")
+            update_user(connection, user_id, role=role)
+            if role != "admin":
+                after_losing_rank(connection, user_id)
 
         await self._database.write(change)
+
+
+def change_password(connection: Connection, user_id: str, digest: str) -> None:
+    update_user(connection, user_id, password_hash=digest)
+    connection.execute(tokens.delete().filter_by(user_id=user_id, kind="login"))
+    connection.execute(password_resets.delete().filter_by(user_id=user_id))
+
+
+def after_losing_rank(connection: Connection, user_id: str) -> None:
+    """The links that they made as an admin would be a way back in, so those end too."""
+    if not _any(connection, (users.c.role == "admin") & users.c.active):
+        raise Conflict("There must be an active admin. Make somebody else one first.")
+    connection.execute(invitations.delete().filter_by(invited_by=user_id))
+    connection.execute(password_resets.delete().filter_by(made_by=user_id))
 
 
 def _any(connection: Connection, condition: ColumnElement[bool]) -> bool:
@@ -157,28 +178,30 @@ def _any(connection: Connection, condition: ColumnElement[bool]) -> bool:
 
 
 def _needs_setup(connection: Connection) -> bool:
-    return not _any(connection, (users.c.role == "admin") & users.c.password_hash.is_not(None))
+    has_a_way_in = users.c.password_hash.is_not(None) | users.c.id.in_(select(sso_identities.c.user_id))
+    return not _any(connection, (users.c.role == "admin") & has_a_way_in)
 
 
-def _insert(connection: Connection, email: str, name: str, role: Role, digest: str | None) -> User:
+def insert_user(connection: Connection, email: str, name: str, role: Role, digest: str | None) -> User:
+    connection.execute(invitations.delete().filter_by(email=email))
     operator = role == "admin" and not _any(connection, users.c.operator)
     name = name.strip() or email.partition("@")[0]
     user = User(id=new_id(), email=email, name=name, role=role, operator=operator, created_at=now())
     reserved = (users.c.email == _RESERVED) & users.c.operator & users.c.password_hash.is_(None)
     if role == "admin" and (reserved_id := connection.scalar(select(users.c.id).where(reserved))):
         user = user.model_copy(update={"id": reserved_id, "operator": True})
-        _update(connection, reserved_id, **user.model_dump(), password_hash=digest)
+        update_user(connection, reserved_id, **user.model_dump(), password_hash=digest)
     else:
         connection.execute(users.insert().values(**user.model_dump(), password_hash=digest))
     return user
 
 
-def _update(connection: Connection, user_id: str, **values: Any) -> None:
+def update_user(connection: Connection, user_id: str, **values: Any) -> None:
     if not connection.execute(users.update().where(users.c.id == user_id).values(values)).rowcount:
         raise NotFound("There is no such user.")
 
 
-async def _hash(password: SecretStr) -> str:
+async def hash_password(password: SecretStr) -> str:
     return await asyncio.wrap_future(_HASHING.submit(_HASHER.hash, password.get_secret_value()))
 
 

@@ -9,6 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 from quor.accounts import Email, Password
 from quor.cli import upkeep
 from quor.errors import QuorError
+from quor.gateway.audit import Audit
+from quor.gateway.changes import Changes
 from quor.runtime import open_runtime
 from quor.settings import load_settings
 from quor.store import open_store
@@ -34,6 +36,7 @@ def add_user(email: str, admin: bool) -> None:
         async with open_runtime(load_settings()) as runtime:
             user = await runtime.users.add(email, "admin" if admin else "member")
             click.echo((await runtime.tokens.issue(user.id, "api", "Made by quor admin"))[1])
+            runtime.gateway.note_change(None, f"user {email}: added as {user.role}, with an API token")
 
     asyncio.run(add())
 
@@ -48,8 +51,22 @@ def set_password(email: str) -> None:
             user = await runtime.users.with_email(email.strip().lower())
             typed = click.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
             await runtime.users.set_password(user.id, _checked(Password, typed, "The password"))
+            runtime.gateway.note_change(None, f"user {user.email}: new password")
 
     asyncio.run(change())
+
+
+@command.command("allow-passwords")
+def allow_passwords() -> None:
+    """Let people log in with passwords again, when single sign-on is the only way in and has failed."""
+
+    async def allow() -> None:
+        async with open_runtime(load_settings()) as runtime:
+            if await runtime.sign_on.allow_passwords():
+                runtime.gateway.note_change(None, "single sign-on: passwords allowed again")
+            click.echo("Passwords are allowed. If you have none, run `quor admin set-password EMAIL`.")
+
+    asyncio.run(allow())
 
 
 @command.command("rotate-key")
@@ -58,9 +75,11 @@ def rotate_key() -> None:
 
     async def rotate() -> None:
         async with open_store() as (database, vault):
-            click.echo(
-                f"Sealed {await database.write(vault.rotate)} secrets anew. Back up secret.keys again."
-            )
+            count = await database.write(vault.rotate)
+            audit = Audit(database)
+            Changes(database, audit).note(None, f"key rotated: {count} secrets sealed anew")
+            await audit.close()
+            click.echo(f"Sealed {count} secrets anew. Back up secret.keys again.")
 
     asyncio.run(rotate())
 

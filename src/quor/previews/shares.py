@@ -83,6 +83,7 @@ class Shares:
         self._gateway = gateway
         self._servers = servers
         self._changing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._opened: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
 
     async def visible_to(self, user: User, session_id: str | None = None) -> list[Share]:
         """The latest first."""
@@ -154,10 +155,14 @@ class Shares:
         return int(await self._database.value(select(func.count()).where(*published)))
 
     async def pause_held(self, user_id: str) -> None:
-        """They do not wake again, since `open` looks at their owner."""
-        for row in await self._database.rows(select(shares.c.workspace_id).filter_by(owner_id=user_id)):
-            if row["workspace_id"]:
-                await self._workspaces.get(row["workspace_id"]).stop()
+        await self.stop_paused()
+
+    async def stop_paused(self) -> None:
+        """Those that this process has woken. They do not wake again, since `open` looks at their owner."""
+        awake = {key: each for key, each in self._opened.items() if each.awake}
+        query = select(shares.c.workspace_id).where(shares.c.workspace_id.in_(list(awake)))
+        for row in await self._database.rows(query.where(~may_use(shares.c.owner_id))) if awake else ():
+            await awake[row["workspace_id"]].stop()
 
     async def hand_over(self, user_id: str, heir: User) -> int:
         """Each keeps its link. It is cut from its session, from which its author could publish over it."""
@@ -189,7 +194,7 @@ class Shares:
             )
             return egress, View(hidden_programs=tuple((await self._gateway.policy()).hidden_programs))
 
-        workspace = self._workspaces.get(workspace_id)
+        workspace = self._opened[workspace_id] = self._workspaces.get(workspace_id)
         workspace.outfit = outfit
         return workspace
 

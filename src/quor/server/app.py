@@ -26,9 +26,11 @@ from quor.server.routes import (
     events,
     files,
     groups,
+    invitations,
     knowledge,
     knowledge_admin,
     library,
+    members,
     messages,
     models,
     my_sandbox,
@@ -38,12 +40,14 @@ from quor.server.routes import (
     organization,
     previews,
     repositories,
+    resets,
     sandbox_admin,
     schedules,
     sessions,
     skill_admin,
     skills,
     spaces,
+    sso,
     terminals,
     turns,
     usage,
@@ -67,7 +71,8 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     )
     app.state.quor = state
     api = APIRouter(prefix="/api", responses=_PROBLEM)
-    api.include_router(entry.router)
+    for router in (entry.router, invitations.public_router, resets.router, sso.public_router):
+        api.include_router(router)
     api.include_router(operations.probe_router)
     for module in (
         account,
@@ -112,6 +117,9 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     for router in (
         models.admin_router,
         users.router,
+        members.router,
+        invitations.admin_router,
+        sso.admin_router,
         my_sandbox.admin_router,
         groups.admin_router,
         directories.admin_router,

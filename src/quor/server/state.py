@@ -1,5 +1,6 @@
 """What routes depend on: the server's state, the caller, and the session in the path."""
 
+import re
 import secrets
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
 from starlette.requests import HTTPConnection
 
-from quor.accounts import Throttle, User
+from quor.accounts import SANDBOX_OFF, Throttle, User
 from quor.accounts.spaces import Space, SpaceRole, viewers_cannot
 from quor.runtime import Runtime
 from quor.server.auditing import auditing
@@ -18,6 +19,10 @@ from quor.telemetry.logs import add_context
 from quor.workspaces import Directory
 
 COOKIE = "quor_login"
+
+# All that answers where Sandbox is off for the caller: their own account, and what an admin's pages need.
+_OWN_ACCOUNT = re.compile(r"\w+ /api/(me|me/password|logout|tokens(/\w+)?)")
+_ADMINISTRATION = re.compile(r"\w+ /api/admin/.*|GET /api/groups")
 
 
 @dataclass
@@ -44,6 +49,11 @@ def page_origin(request: Request) -> str:
     return request.headers.get("origin") or f"{request.url.scheme}://{request.headers['host']}"
 
 
+def site_address(quor: Runtime, request: Request) -> str:
+    """For links that leave the page. It has no slash at the end."""
+    return str(quor.settings.public_url or page_origin(request)).rstrip("/")
+
+
 async def _runtime(state: ServerState) -> Runtime:
     return state.runtime
 
@@ -59,9 +69,19 @@ Quor = Annotated[Runtime, Depends(_runtime)]
 Secret = Annotated[str, Depends(_secret)]
 
 
-async def require_login(quor: Quor, secret: Secret) -> User:
-    if user := await quor.tokens.holder(secret):
+async def _call(request: Request) -> str:
+    return f"{request.method} {request.scope['path']}"
+
+
+Call = Annotated[str, Depends(_call)]
+
+
+async def require_login(quor: Quor, secret: Secret, call: Call = "") -> User:
+    if user := await quor.tokens.account(secret):
         add_context(user=user.id)
+        administering = user.role == "admin" and _ADMINISTRATION.fullmatch(call)
+        if not (user.sandbox_on or administering or _OWN_ACCOUNT.fullmatch(call)):
+            raise HTTPException(403, SANDBOX_OFF)
         return user
     message = "Log in, or send an API token as `Authorization: Bearer TOKEN`."
     raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})

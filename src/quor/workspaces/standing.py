@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Float, ForeignKey, String, Table
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Float, ForeignKey, String, Table, select
 
-from quor.errors import Conflict
+from quor.accounts import SANDBOX_OFF, may_use
+from quor.errors import Conflict, Forbidden
 from quor.store import Database, Moment, metadata, now
 
 Binding = Literal["bound", "unbound", "disabled"]
@@ -75,6 +76,8 @@ class Standings:
 
     async def admit(self, user_id: str) -> None:
         """Asked before each sandbox of theirs starts."""
+        if not await self._database.value(select(may_use(user_id))):
+            raise Forbidden(SANDBOX_OFF)
         (await self.of(user_id)).require("running")
         await self.change(user_id, last_access=now())
 

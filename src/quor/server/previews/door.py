@@ -17,6 +17,7 @@ from quor.gateway.streams import BROKEN, SandboxStream
 from quor.previews import AppServer, Pass
 from quor.previews.origins import PROBE, PROBE_ANSWER, Origins
 from quor.previews.passes import PASS_LIFE
+from quor.previews.shares import PAUSED
 from quor.server.previews.headers import FRAMED, PASS_COOKIE, protections
 from quor.server.previews.relay import relay_request, relay_socket, target_of
 from quor.server.state import State, require_editor
@@ -105,8 +106,8 @@ class Door:
             if held.site.session_id:
                 session = await self._quor.sessions.get(held.site.session_id, user)
                 await require_editor(self._quor, session, user)
-            else:
-                await self._quor.shares.get(user, held.site.name)
+            elif (await self._quor.shares.get(user, held.site.name)).paused:
+                raise _Refusal(409, PAUSED)
         except Forbidden as error:
             raise _Refusal(403, str(error)) from None
         except NotFound:

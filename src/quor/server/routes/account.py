@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field, SecretStr
 
-from quor.accounts import Password, Token, User, WrongPassword
+from quor.accounts import Account, Password, Token, WrongPassword
 from quor.server.routes.entry import address_of, start_login
 from quor.server.state import COOKIE, Caller, Quor, Secret, ServerState
 
@@ -24,8 +24,8 @@ class IssuedToken(Token):
 
 
 @router.get("/me")
-async def me(caller: Caller) -> User:
-    return caller
+async def me(caller: Caller, quor: Quor) -> Account:
+    return await quor.users.account(caller)
 
 
 @router.post("/logout", status_code=204)
@@ -39,6 +39,7 @@ async def change_password(
     change: PasswordChange, caller: Caller, state: ServerState, request: Request, response: Response
 ) -> None:
     """Logs out every other browser."""
+    await state.runtime.sign_on.require_passwords()
     try:
         with state.throttle.attempt(caller.email, address_of(request)):
             await state.runtime.users.verify(caller.email, change.current)

@@ -1,12 +1,13 @@
-"""The only routes that need no login: health, first set-up, and logging in."""
+"""Health, first set-up, and logging in with a password. These need no login."""
 
 import secrets
+from datetime import timedelta
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field, SecretStr
 
-from quor.accounts import LOGIN_LIFE, Email, Password, User
+from quor.accounts import LOGIN_LIFE, Account, Email, Password, User
 from quor.runtime import Runtime
 from quor.server.state import COOKIE, Quor, ServerState
 
@@ -16,6 +17,12 @@ router = APIRouter(tags=["entry"])
 class Health(BaseModel):
     status: Literal["ok"]
     needs_setup: bool
+
+
+class WaysIn(BaseModel):
+    password: bool
+    reset_by_email: bool
+    single_sign_on: str | None = Field(description="The provider's name, which may be empty. Null when off.")
 
 
 class Setup(BaseModel):
@@ -35,33 +42,46 @@ async def health(quor: Quor) -> Health:
     return Health(status="ok", needs_setup=await quor.users.needs_setup())
 
 
+@router.get("/login")
+async def ways_in(quor: Quor) -> WaysIn:
+    provider = await quor.sign_on.provider()
+    password = not provider or provider.mode != "only"
+    return WaysIn(
+        password=password,
+        reset_by_email=password and await quor.mail.is_set_up(),
+        single_sign_on=provider.name if provider and provider.mode != "off" else None,
+    )
+
+
 @router.post("/setup")
-async def set_up(setup: Setup, state: ServerState, request: Request, response: Response) -> User:
+async def set_up(setup: Setup, state: ServerState, request: Request, response: Response) -> Account:
     """Creates the first admin and logs them in. The server prints the code when it starts."""
     with state.throttle.attempt("", address_of(request)):
         given = setup.code.get_secret_value().strip().lower().encode(errors="replace")
         if not secrets.compare_digest(given, state.setup_code.encode()):
             raise HTTPException(403, "That is not the code. Copy it from the terminal in which Quor started.")
     user = await state.runtime.users.set_up(setup.email, setup.name, setup.password)
-    await start_login(state.runtime, user, request, response)
-    return user
+    return await start_login(state.runtime, user, request, response)
 
 
 @router.post("/login")
-async def log_in(login: Login, state: ServerState, request: Request, response: Response) -> User:
+async def log_in(login: Login, state: ServerState, request: Request, response: Response) -> Account:
+    await state.runtime.sign_on.require_passwords()
     with state.throttle.attempt(login.email, address_of(request)):
         user = await state.runtime.users.verify(login.email, login.password)
-    await start_login(state.runtime, user, request, response)
-    return user
+    return await start_login(state.runtime, user, request, response)
 
 
 def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-async def start_login(quor: Runtime, user: User, request: Request, response: Response) -> None:
+async def start_login(quor: Runtime, user: User, request: Request, response: Response) -> Account:
     _, secret = await quor.tokens.issue(user.id, "login")
+    set_cookie(request, response, COOKIE, secret, LOGIN_LIFE)
+    return await quor.users.account(user)
+
+
+def set_cookie(request: Request, response: Response, name: str, secret: str, life: timedelta) -> None:
     secure = request.headers.get("origin", request.url.scheme).startswith("https")
-    response.set_cookie(
-        COOKIE, secret, int(LOGIN_LIFE.total_seconds()), secure=secure, httponly=True, samesite="lax"
-    )
+    response.set_cookie(name, secret, int(life.total_seconds()), secure=secure, httponly=True, samesite="lax")

@@ -18,7 +18,7 @@ class GroupDraft(BaseModel):
 @router.get("/groups")
 async def list_groups(quor: Quor, caller: Caller) -> list[Group]:
     """Those that the caller is in; for an admin, all."""
-    return [each for each in await quor.groups.all() if caller.role == "admin" or caller.id in each.members]
+    return await (quor.groups.all() if caller.role == "admin" else quor.groups.of(caller.id))
 
 
 @admin_router.post("")

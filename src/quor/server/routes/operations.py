@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from quor.operations import Expired, ReadinessCheck
 from quor.organization import RetentionPolicy
-from quor.server.state import Caller, Quor, Secret, ServerState, require_admin, require_login
+from quor.server.state import Call, Caller, Quor, Secret, ServerState, require_admin, require_login
 
 probe_router = APIRouter(tags=["operations"])
 admin_router = APIRouter(prefix="/admin", tags=["admin"])
@@ -30,11 +30,11 @@ async def ready(state: ServerState, response: Response) -> Readiness:
 
 
 @probe_router.get("/admin/metrics", response_class=PlainTextResponse)
-async def get_metrics(quor: Quor, secret: Secret) -> Response:
+async def get_metrics(quor: Quor, secret: Secret, call: Call) -> Response:
     """In Prometheus's text format, for an admin or for the bearer of QUOR_METRICS_TOKEN."""
     token = quor.settings.metrics_token
     if not (token and secrets.compare_digest(secret.encode(), token.get_secret_value().encode())):
-        await require_admin(await require_login(quor, secret), None)
+        await require_admin(await require_login(quor, secret, call), None)
     await quor.condition.update_gauges()
     return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

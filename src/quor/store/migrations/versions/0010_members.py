@@ -42,7 +42,7 @@ def upgrade() -> None:
         "password_resets",
         sa.Column("digest", sa.String, nullable=False),
         sa.Column("user_id", sa.String, nullable=False, index=True),
-        sa.Column("created_at", sa.DateTime, nullable=False),
+        sa.Column("made_by", sa.String),
         sa.Column("expires_at", sa.DateTime, nullable=False),
         sa.PrimaryKeyConstraint("digest", name="pk_password_resets"),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], "fk_password_resets_user_id", ondelete="CASCADE"),
