@@ -161,12 +161,15 @@ def test_turns_are_compared_undone_redone_and_forked(app, server, model, web):
 
     app.page.go_back()
     expect(app.rows("user")).to_have_count(2)
+    app.go(f"{session.path}?file=outputs/report.md")
+    expect(app.role("button", "Back to the list")).to_be_visible()
     app.composer.fill("Half a thought")
     act(app, "Undo", 1)
     choose(app, "Overwrite the later edits")
     app.click("Undo 2 turns")
     expect(undone).to_contain_text(re.compile("Undid 2 turns.*Later edits overwritten.*readings.txt"))
     expect(app.composer).to_have_value("Half a thought")
+    expect(app.role("button", "Back to the list")).to_have_count(0)  # the report went with the first turn
     assert (session.get("files/readings.txt").status_code, read("brief.txt")) == (404, "Rain in two cities")
     model.script(say("A fresh start."))
     app.composer.press("Enter")

@@ -8,6 +8,7 @@ import { Queue } from "@/composer/Queue";
 import { SessionComposer } from "@/composer/SessionComposer";
 import { send, useOutgoing } from "@/composer/sending";
 import { useOutputPlace } from "@/output/place";
+import { useClosingUndone } from "@/output/useClosingUndone";
 import { WorkspaceContext } from "@/output/workspace";
 import { useNewApp } from "@/previews/useNewApp";
 import { useMarkSeen } from "@/sessions/notifications";
@@ -70,6 +71,7 @@ function OpenSession({ session, loaded, connected }: Props) {
     loaded,
     (app) => roomForBoth && !other && !output.place?.file && output.go({ output: "preview", app }),
   );
+  useClosingUndone(id, view.main.rows.findLast(({ kind }) => kind === "undone")?.key, output.go);
 
   const { openFile } = output;
   const workspace = useMemo(
