@@ -16,8 +16,8 @@ MySandboxStatus = Literal["running", "stopped", "unbound", "disabled"]
 
 _REFUSALS = {
     "stopped": "My Sandbox is stopped. Start it from the user menu, or send a message.",
-    "unbound": "No sandbox is bound to your account. Ask an admin to bind one, in Settings → Members.",
-    "disabled": "Your sandbox is disabled. Ask an admin to enable it, in Settings → Members.",
+    "unbound": "No sandbox is bound to your account. Ask an admin to bind one, in Settings → Sandboxes.",
+    "disabled": "Your sandbox is disabled. Ask an admin to enable it, in Settings → Sandboxes.",
 }
 
 my_sandboxes = Table(
