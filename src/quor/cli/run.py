@@ -125,6 +125,10 @@ async def _run(job: _Job, settings: Settings, view: View) -> int:
 async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
     """The model comes first, so that one which cannot be had leaves no empty session behind."""
     session = await runtime.sessions.get(job.session_id) if job.session_id else None
+    if session and session.space_id:  # here there is no sender, so it would act as whoever sent the last turn
+        raise QuorError(
+            f'That session is in a shared space. Write as yourself: quor sessions send {session.id} "…"'
+        )
     await runtime.my_sandboxes.start(session.owner_id if session else None)
     directory = await _find_directory(runtime, job.directory) if job.directory else None
     given = session or directory

@@ -16,6 +16,7 @@ from quor.cli.client.names import (
     recent_sessions,
     session_argument,
     session_route,
+    space_id,
 )
 from quor.sandbox import OUTPUTS
 
@@ -38,13 +39,19 @@ def command() -> None:
 @command.command("list")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, metavar="N")
 @click.option("--search", metavar="WORDS", help="With these in the title or a message.")
+@click.option("--space", metavar="NAME", help="In this space alone.")
 @_directory_option
 @replying
-async def list_sessions(api: Api, limit: int, search: str | None, directory: str | None) -> Reply:
+async def list_sessions(
+    api: Api, limit: int, search: str | None, space: str | None, directory: str | None
+) -> Reply:
     """The latest sessions, newest first."""
     if search and directory:
         raise click.UsageError("--search looks through all sessions, so it cannot go with --directory.")
-    found = await recent_sessions(api, limit, search=search, directory_id=await _id_of(api, directory))
+    if space and directory:
+        raise click.UsageError("A working directory is in your personal space, so leave out --space.")
+    where = {"directory_id": await _id_of(api, directory), "space_id": await space_id(api, space)}
+    found = await recent_sessions(api, limit, search=search, **where)
     times = (datetime.fromisoformat(each["updated_at"]).astimezone() for each in found)
     lines = (
         f"{each['id']}  {when:%Y-%m-%d %H:%M}  {each['status']:<7}  {each['title']}"
@@ -54,8 +61,11 @@ async def list_sessions(api: Api, limit: int, search: str | None, directory: str
 
 
 @command.command("new")
+@click.option("--space", metavar="NAME", help="In this shared space, whose members will all see it.")
 @_directory_option
-@click.option("--model", metavar="PROVIDER:NAME", help="Otherwise the directory's, or the default.")
+@click.option(
+    "--model", metavar="PROVIDER:NAME", help="Otherwise the directory's, the space's or the default."
+)
 @click.option("--permissions", type=click.Choice(["ask", "auto", "unattended"]), help="As for `quor run`.")
 @click.option(
     "--network",
@@ -64,11 +74,17 @@ async def list_sessions(api: Api, limit: int, search: str | None, directory: str
 )
 @replying
 async def new(
-    api: Api, directory: str | None, model: str | None, permissions: str | None, network: str | None
+    api: Api,
+    space: str | None,
+    directory: str | None,
+    model: str | None,
+    permissions: str | None,
+    network: str | None,
 ) -> Reply:
     """Make a session, and print its id."""
     modes = {"permission_mode": permissions, "network_mode": network}
-    made = await api.post("/sessions", directory_id=await _id_of(api, directory), model=model, **modes)
+    where = {"directory_id": await _id_of(api, directory), "space_id": await space_id(api, space)}
+    made = await api.post("/sessions", model=model, **where, **modes)
     return Reply(made, [made["id"]])
 
 

@@ -1,6 +1,6 @@
 """A session is an append-only log of events. Every view of it, the model's too, is a fold of that."""
 
-from quor.events.log import EventLog, Journal, Record, copy_log, mentions
+from quor.events.log import EventLog, Journal, Record, copy_log
 from quor.events.types import (
     AnyEvent,
     ApprovalRequested,
@@ -32,6 +32,7 @@ from quor.events.types import (
     parse_event,
 )
 from quor.events.undoing import TurnSpan, revertible, standing, turns_in
+from quor.events.words import mentions
 
 __all__ = [
     "AnyEvent",

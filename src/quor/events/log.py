@@ -10,7 +10,6 @@ from weakref import WeakValueDictionary
 from sqlalchemy import (
     JSON,
     Column,
-    ColumnElement,
     Connection,
     ForeignKey,
     Integer,
@@ -18,7 +17,6 @@ from sqlalchemy import (
     String,
     Table,
     Text,
-    exists,
     func,
     literal,
     null,
@@ -27,7 +25,8 @@ from sqlalchemy import (
 )
 
 from quor.events.live import Draft, Live, wait
-from quor.events.types import AnyEvent, Delta, DeltaType, Event, parse_event
+from quor.events.types import AnyEvent, AssistantMessage, Delta, DeltaType, Event, UserMessage, parse_event
+from quor.events.words import add_words
 from quor.store import Database, metadata
 
 events = Table(
@@ -40,6 +39,7 @@ events = Table(
     Column("payload", LargeBinary),
 )
 
+_MESSAGES = ("user_message", "assistant_message")
 _PAGE = 500
 _POLL_SECONDS = 0.5  # how soon a follower sees what another process wrote
 _E = TypeVar("_E", bound=Event)
@@ -54,19 +54,14 @@ class Record:
     data: str
 
 
-def mentions(session_id: ColumnElement[str], text: str) -> ColumnElement[bool]:
-    """For a query over sessions: whether a message in the session holds the text, in any letter case."""
-    said = type_coerce(events.c.data, JSON)["text"].as_string()
-    messages = events.c.type.in_(("user_message", "assistant_message"))
-    return exists().where(events.c.session_id == session_id, messages, said.icontains(text, autoescape=True))
-
-
 def copy_log(connection: Connection, source: str, target: str, last: int) -> None:
     """Into an empty log, with the same numbers."""
     data = func.replace(events.c.data, f'{{"session_id":"{source}"', f'{{"session_id":"{target}"')
     rows = select(literal(target), events.c.seq, events.c.type, data, events.c.payload)
     rows = rows.where(events.c.session_id == source, events.c.seq <= last)
     connection.execute(events.insert().from_select(["session_id", "seq", "type", "data", "payload"], rows))
+    said = select(type_coerce(events.c.data, JSON)["text"].as_string()).filter_by(session_id=target)
+    add_words(connection, target, connection.scalars(said.where(events.c.type.in_(_MESSAGES))).all())
 
 
 class Journal:
@@ -115,6 +110,8 @@ class Journal:
                 if also:
                     also(connection)
                 connection.execute(events.insert(), row)
+                if isinstance(event, UserMessage | AssistantMessage) and event.text:
+                    add_words(connection, self.session_id, [event.text])
 
             await self._database.write(store)
             self._live.stored(event)

@@ -89,7 +89,7 @@ export default function OutputPanel({ output, place, working, resizable }: Props
           <X />
         </IconButton>
       </div>
-      {other && working && tab !== "activity" && (
+      {other && working && tab !== "activity" && tab !== "terminal" && (
         <p className="border-b bg-sunken px-4 py-1.5 text-xs text-muted">
           These files are brought up to date when {other}’s turn ends.
         </p>

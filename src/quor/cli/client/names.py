@@ -41,6 +41,15 @@ async def find_directory(api: Api, name: str) -> Found:
     return only(found, "directory", name, "Pick one from: quor directories list")
 
 
+async def space_id(api: Api, name: str | None) -> str | None:
+    if name is None:
+        return None
+    spaces = await api.get("/spaces")
+    found = [each for each in spaces if each["name"].casefold() == name.casefold()] or starting(spaces, name)
+    names = ", ".join(repr(each["name"]) for each in spaces[:20])
+    return str(only(found, "space", name, f"Pick one of {names}.")["id"])
+
+
 async def place_route(api: Api, name: str) -> str:
     """Of a directory or a session. A directory's name comes before any id."""
     directories = await api.get("/directories")
