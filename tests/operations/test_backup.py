@@ -196,3 +196,18 @@ async def test_an_upgrade_keeps_copies_to_go_back_to_and_an_old_backup_is_upgrad
         io.BytesIO(repacked({k: json.dumps(v).encode() for k, v in members.items()} | {"end": b""}))
     )
     assert ["Old" in each for each in contents(quor_home)["sessions"]] == [True]
+
+
+async def test_edits_between_turns_are_checkpointed_but_are_no_step_of_undo(job):
+    await job.use("bash", command="echo turn > a")
+    files, workspace = await job.files(), job.workspace
+    await files.write("edit", b"By hand")
+    await workspace.save_edits(quiet_for=3600)
+    assert "edit" not in await workspace.checkpoints.latest()
+    await workspace.save_edits(quiet_for=1e-9)
+    assert "edit" in await workspace.checkpoints.latest()
+    await job.runtime.undoing.undo(job.session, None, None)
+    assert ({"a", "edit"} & (await workspace.checkpoints.latest()).keys(), await files.read("edit")) == (
+        {"edit"},
+        b"By hand",
+    )
