@@ -9,9 +9,10 @@ declare module "@tanstack/react-query" {
   }
 }
 
-/** A login that has ended brings back the login page. */
+/** A login that has ended brings back the login page. A refusal may mean that Sandbox was turned off. */
 export function noticeLogout(error: unknown) {
   if (hasStatus(error, 401)) cache.setQueryData(["me"], null);
+  if (hasStatus(error, 403)) cache.invalidateQueries({ queryKey: ["me"] }, { cancelRefetch: false });
 }
 
 export const cache: QueryClient = new QueryClient({

@@ -1,7 +1,10 @@
 import { createContext, use } from "react";
+import { navigate, useLocationProperty } from "wouter/use-browser-location";
 import { cache } from "@/api/cache";
 import { answer, api } from "@/api/client";
-import type { User } from "@/api/types";
+import type { Schemas } from "@/api/types";
+
+type User = Schemas["Account"];
 
 export const UserContext = createContext<User | null>(null);
 
@@ -10,7 +13,11 @@ export const useUser = () => use(UserContext) as User;
 
 const LAST_USER = "quor.user";
 
-export function enter(user: User) {
+/** What follows the # of a one-time link. */
+export const useLinkSecret = () => useLocationProperty(() => location.hash.slice(1));
+
+export function enter(user: User, place?: string) {
+  if (place) navigate(place, { replace: true }); // which also takes a link's secret out of the history
   const last = localStorage.getItem(LAST_USER);
   localStorage.setItem(LAST_USER, user.id);
   if (last && last !== user.id) forgetAndGo(location.pathname);

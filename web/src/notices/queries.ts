@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
+import { useUser } from "@/entry/account";
 
 export const POLL_MS = 10_000;
 
@@ -19,7 +20,7 @@ export const markRead = (body: Schemas["NoticesRead"]) =>
 /** Polls the count. Coming to a page, by whatever way, reads the notices that lead to it. */
 export function useInbox() {
   const [link] = useLocation();
-  const { data } = useQuery({ ...unreadQuery, refetchInterval: POLL_MS });
+  const { data } = useQuery({ ...unreadQuery, refetchInterval: POLL_MS, enabled: useUser().sandbox_on });
   const loaded = data !== undefined;
   // Not when the count changes: one that arrives at an unattended screen has not been read.
   useEffect(() => {

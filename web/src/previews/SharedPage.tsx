@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link2Off } from "lucide-react";
+import { CirclePause, Link2Off } from "lucide-react";
 import { Link } from "wouter";
 import { answer, api, hasStatus } from "@/api/client";
 import { Button, CopyButton } from "@/ui/Button";
@@ -39,13 +39,19 @@ export default function SharedPage({ id }: { id: string }) {
       actions={share && <CopyButton text={linkTo(share)} label="Copy the link" />}
     >
       <Loaded query={query}>
-        {({ title, published_at }) => (
-          <Frame
-            title={title}
-            version={published_at}
-            getTicket={() => answer(api.POST("/api/shares/{share_id}/ticket", inShare(id)))}
-          />
-        )}
+        {({ title, published_at, paused }) =>
+          paused ? (
+            <Empty icon={CirclePause} title="This app is paused">
+              Its author no longer uses Sandbox. Ask an admin to hand it to somebody else.
+            </Empty>
+          ) : (
+            <Frame
+              title={title}
+              version={published_at}
+              getTicket={() => answer(api.POST("/api/shares/{share_id}/ticket", inShare(id)))}
+            />
+          )
+        }
       </Loaded>
     </Window>
   );

@@ -61,6 +61,7 @@ function ShareRow({ share }: { share: Share }) {
           </span>
         </span>
       </Link>
+      {share.paused && <Badge>Paused</Badge>}
       <Badge>{SCOPES[scope].name}</Badge>
       <CopyButton text={linkTo(share)} label={`Copy the link to ${title}`} />
       {(own || user.role === "admin") && (

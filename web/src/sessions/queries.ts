@@ -2,6 +2,7 @@ import { type InfiniteData, keepPreviousData, useInfiniteQuery, useQuery } from 
 import { refresh } from "@/api/cache";
 import { answer, api, inSession } from "@/api/client";
 import type { Session } from "@/api/types";
+import { useUser } from "@/entry/account";
 
 const PAGE = 50;
 const POLL_MS = 3000;
@@ -19,6 +20,7 @@ export function useSessionList(search: string, poll = false, space_id?: string) 
     queryKey: ["sessions", search, space_id],
     queryFn: ({ pageParam: offset }) =>
       answer(api.GET("/api/sessions", { params: { query: { search, space_id, offset, limit: PAGE } } })),
+    enabled: useUser().sandbox_on,
     initialPageParam: 0,
     getNextPageParam: (last, pages) => (last.length < PAGE ? undefined : pages.length * PAGE),
     select: flatten,

@@ -40,10 +40,14 @@ export function Audit() {
     onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>) =>
       setFields({ ...fields, [name]: target.value }),
   });
-  const byline = ({ user_id, session_id }: Entry) => (
+  const byline = ({ user_id, session_id, rule }: Entry) => (
     <>
       {" · "}
-      {user_id ? (users.find(({ id }) => id === user_id)?.email ?? user_id) : "The server’s terminal"}
+      {user_id
+        ? (users.find(({ id }) => id === user_id)?.email ?? user_id)
+        : rule.startsWith("single sign-on of ")
+          ? "Not logged in"
+          : "The server’s terminal"}
       {session_id && (
         <>
           {" · "}

@@ -1,19 +1,19 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Ellipsis, Pencil, Trash2, UsersRound } from "lucide-react";
 import { useState } from "react";
-import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { counted } from "@/text/quantities";
 import { Button, IconButton } from "@/ui/Button";
 import { Actions, Confirm, Dialog } from "@/ui/Dialog";
-import { Choice, Field, Form, SearchField } from "@/ui/Form";
+import { Field, Form } from "@/ui/Form";
 import { ListRow } from "@/ui/List";
 import { Menu, MenuItem } from "@/ui/Menu";
-import { Empty, Loaded, Problem } from "@/ui/States";
-import { matches } from "@/ui/search";
+import { Badge, Empty, Problem } from "@/ui/States";
 import { ListSection } from "./ListSection";
-import { usersQuery } from "./Members";
+import { Filter } from "./people/Filter";
+import { MemberChoices } from "./people/MemberChoices";
+import { refreshPeople } from "./people/queries";
 import { groupsQuery } from "./queries";
 
 type Group = Schemas["Group"];
@@ -24,7 +24,7 @@ export function Groups() {
   return (
     <ListSection
       title="Groups"
-      lead="Members can share a Skill with a group that they are in."
+      lead="Skills and knowledge can be shared with a group, and Sandbox turned on or off for it."
       query={useQuery(groupsQuery)}
       row={(group) => <GroupRow group={group} />}
       empty={
@@ -43,10 +43,11 @@ function GroupRow({ group }: { group: Group }) {
   const onClose = () => setOpen(undefined);
   const remove = useMutation({
     mutationFn: () => answer(api.DELETE(ROUTE, inGroup(group))),
-    onSettled: () => refresh("groups"),
+    onSettled: refreshPeople,
   });
   return (
     <ListRow icon={UsersRound} title={group.name} detail={counted(group.members.length, "member")}>
+      {group.sandbox !== null && <Badge>Sandbox {group.sandbox ? "on" : "off"}</Badge>}
       <Menu
         align="end"
         trigger={
@@ -72,6 +73,7 @@ function GroupRow({ group }: { group: Group }) {
           onClose={onClose}
         >
           What was shared with “{group.name}” becomes its owner’s alone. The members keep their accounts.
+          {group.sandbox !== null && " Its Sandbox switch no longer applies to them."}
         </Confirm>
       )}
     </ListRow>
@@ -80,11 +82,12 @@ function GroupRow({ group }: { group: Group }) {
 
 function GroupDialog({ group, onClose }: { group?: Group; onClose: () => void }) {
   const [members, setMembers] = useState(group?.members ?? []);
+  const [among, setAmong] = useState<string>();
   const save = useMutation({
     mutationFn: (body: Schemas["GroupDraft"]) =>
       answer(group ? api.PUT(ROUTE, { ...inGroup(group), body }) : api.POST("/api/admin/groups", { body })),
     meta: { inline: true },
-    onSuccess: () => refresh("groups").then(onClose),
+    onSuccess: () => refreshPeople().then(onClose),
   });
   return (
     <Dialog title={group ? "Edit the group" : "Add a group"} onClose={onClose}>
@@ -97,7 +100,25 @@ function GroupDialog({ group, onClose }: { group?: Group; onClose: () => void })
           autoComplete="off"
           required
         />
-        <MemberChoices members={members} onChange={setMembers} />
+        <MemberChoices
+          legend={
+            <>
+              Members <span className="font-normal text-faint">· {members.length} chosen</span>
+            </>
+          }
+          type="checkbox"
+          among={{ group_id: among }}
+          note={({ id }) => group?.claimed.includes(id) && "from single sign-on"}
+          chosen={members}
+          onChange={setMembers}
+        >
+          {!!group?.members.length && (
+            <Filter label="Show" onChange={({ target }) => setAmong(target.value || undefined)}>
+              <option value="">Everyone</option>
+              <option value={group.id}>In the group</option>
+            </Filter>
+          )}
+        </MemberChoices>
         <Problem error={save.error} />
         <Actions>
           <Button type="submit" look="primary" busy={save.isPending}>
@@ -106,42 +127,5 @@ function GroupDialog({ group, onClose }: { group?: Group; onClose: () => void })
         </Actions>
       </Form>
     </Dialog>
-  );
-}
-
-function MemberChoices({ members, onChange }: { members: string[]; onChange: (members: string[]) => void }) {
-  const users = useQuery(usersQuery);
-  const [search, setSearch] = useState("");
-  const found = users.data?.filter(({ name, email }) => matches(search, `${name} ${email}`));
-  return (
-    <fieldset className="flex min-w-0 flex-col gap-1.5">
-      <legend className="mb-1.5 font-medium">
-        Members <span className="font-normal text-faint">· {members.length} chosen</span>
-      </legend>
-      <SearchField
-        label="Search members"
-        value={search}
-        onSearch={setSearch}
-        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
-      />
-      <div className="max-h-60 divide-y overflow-y-auto rounded-lg border">
-        <Loaded query={users}>
-          {() =>
-            found?.map(({ id, name, email }) => (
-              <Choice
-                key={id}
-                type="checkbox"
-                name="members"
-                title={name || email}
-                meaning={name && email}
-                checked={members.includes(id)}
-                onChange={(on) => onChange(on ? [...members, id] : members.filter((each) => each !== id))}
-              />
-            ))
-          }
-        </Loaded>
-        {found?.length === 0 && <p className="px-3.5 py-2.5 text-muted">Nobody matches.</p>}
-      </div>
-    </fieldset>
   );
 }

@@ -1,80 +1,136 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Box, Ellipsis, KeyRound, Shield, UserRound } from "lucide-react";
+import { Plus, UserRound } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas, User } from "@/api/types";
 import { MemberSandbox, memberSandboxesQuery } from "@/mysandbox/MemberSandbox";
-import { Button, IconButton } from "@/ui/Button";
+import { Button } from "@/ui/Button";
 import { Actions, Dialog } from "@/ui/Dialog";
-import { Field, Form, NewPasswordField, SelectField } from "@/ui/Form";
-import { ListRow } from "@/ui/List";
-import { Menu, MenuItem } from "@/ui/Menu";
-import { Badge, Problem } from "@/ui/States";
-import { ListSection } from "./ListSection";
-
-const changeUser = (user: User, body: Schemas["UserChange"]) =>
-  answer(api.PATCH("/api/admin/users/{user_id}", { params: { path: { user_id: user.id } }, body }));
+import { Field, Form, NewPasswordField, SearchField, SelectField } from "@/ui/Form";
+import { List } from "@/ui/List";
+import { Empty, Loaded, Problem } from "@/ui/States";
+import { Filter } from "./people/Filter";
+import { Invite } from "./people/Invite";
+import { Deactivate, Erase, HandOver } from "./people/Leaving";
+import { Links } from "./people/Links";
+import { type Errand, MemberRow } from "./people/MemberRow";
+import { Paging } from "./people/Paging";
+import { type Member, ofUser, useMembers, type Wanted } from "./people/queries";
+import { groupsQuery } from "./queries";
+import { Section } from "./Section";
 
 export const usersQuery = { queryKey: ["users"], queryFn: () => answer(api.GET("/api/admin/users")) };
 
 export function Members() {
-  const users = useQuery(usersQuery);
+  const [wanted, setWanted] = useState<Wanted>({});
+  const [adding, setAdding] = useState<"invite" | "add">();
+  // Kept here, since a change can take its row out of the list.
+  const [open, setOpen] = useState<{ member: Member; errand: Errand }>();
+  const groups = useQuery(groupsQuery).data ?? [];
+  const { query, paging } = useMembers({ ...wanted, limit: 50 });
+  const reset = useMutation({
+    mutationFn: (member: Member) =>
+      answer(api.POST("/api/admin/users/{user_id}/password-reset", ofUser(member))),
+  });
+  const onClose = () => setOpen(undefined);
   return (
-    <ListSection
+    <Section
       title="Members"
-      lead="Each person has sessions of their own. Admins also manage models, members and the network."
-      query={users}
-      row={(user) => <MemberRow user={user} />}
-      addLabel="Add member"
-      AddDialog={NewMember}
-    />
+      lead="Each person has sessions of their own. Admins also manage the organization."
+    >
+      <div className="flex flex-wrap gap-2">
+        <SearchField
+          label="Search members"
+          className="min-w-40 flex-1 max-sm:basis-full"
+          maxLength={200}
+          value={wanted.search ?? ""}
+          onSearch={(search) => setWanted({ ...wanted, search })}
+        />
+        <Filter
+          label="Show"
+          onChange={({ target }) =>
+            setWanted({ ...wanted, only: (target.value || undefined) as Wanted["only"] })
+          }
+        >
+          <option value="">Everyone</option>
+          <option value="active">Active</option>
+          <option value="admins">Admins</option>
+          <option value="off">No access</option>
+          <option value="deactivated">Deactivated</option>
+        </Filter>
+        {groups.length > 0 && (
+          <Filter
+            label="Group"
+            onChange={({ target }) => setWanted({ ...wanted, group_id: target.value || undefined })}
+          >
+            <option value="">Any group</option>
+            {groups.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Filter>
+        )}
+        <Button onClick={() => setAdding("add")}>Add member</Button>
+        <Button look="primary" onClick={() => setAdding("invite")}>
+          <Plus /> Invite people
+        </Button>
+      </div>
+      <Loaded query={query}>
+        {({ members }) =>
+          members.length ? (
+            <List>
+              {members.map((member) => (
+                <MemberRow
+                  key={member.id}
+                  member={member}
+                  onErrand={(errand) =>
+                    errand === "link" ? reset.mutate(member) : setOpen({ member, errand })
+                  }
+                />
+              ))}
+            </List>
+          ) : (
+            <div className="rounded-lg border">
+              <Empty icon={UserRound} title="Nobody matches" />
+            </div>
+          )
+        }
+      </Loaded>
+      <Paging {...paging} />
+      {adding === "add" && <NewMember onClose={() => setAdding(undefined)} />}
+      {adding === "invite" && <Invite onClose={() => setAdding(undefined)} />}
+      {reset.data && (
+        <Links title="Password reset link" life="24 hours" links={[reset.data]} onClose={reset.reset} />
+      )}
+      {open?.errand === "password" && <NewPassword user={open.member} onClose={onClose} />}
+      {open?.errand === "budget" && <Budget user={open.member} onClose={onClose} />}
+      {open?.errand === "erase" && <Erase member={open.member} onClose={onClose} />}
+      {open?.errand === "hand-over" && <HandOver member={open.member} onClose={onClose} />}
+      {open?.errand === "deactivate" && (
+        <Deactivate
+          member={open.member}
+          onClose={onClose}
+          onHolds={() => setOpen({ ...open, errand: "hand-over" })}
+        />
+      )}
+    </Section>
   );
 }
 
-function MemberRow({ user }: { user: User }) {
-  const [resetting, setResetting] = useState(false);
-  const [limiting, setLimiting] = useState(false);
-  const sandbox = useQuery(memberSandboxesQuery).data?.find((each) => each.user_id === user.id);
-  const admin = user.role === "admin";
-  const switchRole = useMutation({
-    mutationFn: () => changeUser(user, { role: admin ? "member" : "admin" }),
-    onSuccess: () => refresh("me").then(() => refresh("users")),
-  });
-  return (
-    <ListRow icon={UserRound} title={user.name || user.email} detail={user.name && user.email}>
-      {sandbox && sandbox.binding !== "bound" && <Badge>Sandbox {sandbox.binding}</Badge>}
-      <Badge>{admin ? "Admin" : "Member"}</Badge>
-      <Menu
-        align="end"
-        trigger={
-          <IconButton label={`Manage ${user.email}`}>
-            <Ellipsis />
-          </IconButton>
-        }
-      >
-        <MenuItem onSelect={() => switchRole.mutate()}>
-          <Shield /> {admin ? "Make a member" : "Make an admin"}
-        </MenuItem>
-        <MenuItem onSelect={() => setResetting(true)}>
-          <KeyRound /> Set a new password
-        </MenuItem>
-        <MenuItem disabled={!sandbox} onSelect={() => setLimiting(true)}>
-          <Box /> Sandbox and budget
-        </MenuItem>
-      </Menu>
-      {limiting && sandbox && (
-        <MemberSandbox user={user} sandbox={sandbox} onClose={() => setLimiting(false)} />
-      )}
-      {resetting && <NewPassword user={user} onClose={() => setResetting(false)} />}
-    </ListRow>
+function Budget({ user, onClose }: { user: User; onClose: () => void }) {
+  const sandbox = useQuery({ ...memberSandboxesQuery, gcTime: 0 }).data?.find(
+    (each) => each.user_id === user.id,
   );
+  return sandbox && <MemberSandbox user={user} sandbox={sandbox} onClose={onClose} />;
 }
 
 function NewPassword({ user, onClose }: { user: User; onClose: () => void }) {
   const reset = useMutation({
-    mutationFn: (password: string) => changeUser(user, { password }),
+    mutationFn: (password: string) =>
+      answer(api.PATCH("/api/admin/users/{user_id}", { ...ofUser(user), body: { password } })),
     meta: { inline: true },
     onSuccess() {
       toast.success(`${user.email} has a new password.`);

@@ -6,12 +6,15 @@ import { PageHeader } from "@/shell/Page";
 import { Boundary } from "@/ui/Boundary";
 import { SelectField } from "@/ui/Form";
 import { Loading } from "@/ui/States";
-import { GROUPS } from "./sections";
+import { GROUPS, WITHOUT_SANDBOX } from "./sections";
 
 export default function SettingsPage({ section }: { section?: string }) {
-  const { role } = useUser();
+  const { role, sandbox_on } = useUser();
   const { item } = useParams();
-  const groups = GROUPS.filter(({ admin }) => !admin || role === "admin");
+  const groups = GROUPS.filter(({ admin }) => !admin || role === "admin").map((group) => ({
+    ...group,
+    sections: group.sections.filter(({ id }) => group.admin || sandbox_on || WITHOUT_SANDBOX.includes(id)),
+  }));
   const current = groups.flatMap(({ sections }) => sections).find(({ id }) => id === section);
   if (!current) return <Redirect to="/settings/account" replace />;
   return (

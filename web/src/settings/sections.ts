@@ -10,6 +10,9 @@ function section<Name extends string>(
   return { id, title, Body: lazy<ComponentType>(async () => ({ default: (await load())[name] })) };
 }
 
+/** Of a user's own sections, those that work where Sandbox is off for them. */
+export const WITHOUT_SANDBOX = ["account", "tokens"];
+
 export const GROUPS = [
   {
     title: "You",
@@ -25,7 +28,10 @@ export const GROUPS = [
     admin: true,
     sections: [
       section("members", "Members", "Members", () => import("./Members")),
+      section("invitations", "Invitations", "Invitations", () => import("./people/Invitations")),
       section("groups", "Groups", "Groups", () => import("./Groups")),
+      section("access", "Access", "Access", () => import("./people/Access")),
+      section("sso", "Single sign-on", "SignOn", () => import("./people/SignOn")),
       section("sandboxes", "Sandboxes", "Sandboxes", () => import("./Sandboxes")),
     ],
   },

@@ -15,9 +15,7 @@ import { setTheme, THEMES, useTheme } from "./theme";
 
 export function Sidebar() {
   const { setOpen } = useSidebar();
-  const [search, setSearch] = useState("");
-  const { id, all } = useCurrentSpace();
-  const space = all?.length === 1 ? undefined : id; // with one space, the list of all sessions is its list
+  const { sandbox_on } = useUser();
   return (
     <nav aria-label="Sessions" className="flex h-full flex-col py-2">
       <div className="flex h-11 shrink-0 items-center gap-2 pr-2 pl-4">
@@ -27,6 +25,30 @@ export function Sidebar() {
           <PanelLeft />
         </IconButton>
       </div>
+      {sandbox_on ? (
+        <Work />
+      ) : (
+        <div className="flex-1 px-2 pt-1">
+          <Link
+            href="/settings"
+            onClick={closeDrawer}
+            className="flex h-8 items-center gap-2 rounded-md px-[9px] text-muted hover:bg-hover"
+          >
+            <Settings className="text-faint" /> Settings
+          </Link>
+        </div>
+      )}
+      <AccountMenu />
+    </nav>
+  );
+}
+
+function Work() {
+  const [search, setSearch] = useState("");
+  const { id, all } = useCurrentSpace();
+  const space = all?.length === 1 ? undefined : id; // with one space, the list of all sessions is its list
+  return (
+    <>
       <div className="flex flex-col gap-1 px-2 pt-1">
         <SpaceSwitcher />
         <Link
@@ -63,8 +85,7 @@ export function Sidebar() {
         {!search && <Places />}
       </div>
       <SessionList key={id} space={space} search={useSettled(search.trim(), 200)} />
-      <AccountMenu />
-    </nav>
+    </>
   );
 }
 
@@ -92,11 +113,13 @@ function AccountMenu() {
       }
     >
       <MenuLabel>{user.email}</MenuLabel>
-      <MenuItem asChild onSelect={closeDrawer}>
-        <Link href="/my-sandbox">
-          <Box /> My Sandbox
-        </Link>
-      </MenuItem>
+      {user.sandbox_on && (
+        <MenuItem asChild onSelect={closeDrawer}>
+          <Link href="/my-sandbox">
+            <Box /> My Sandbox
+          </Link>
+        </MenuItem>
+      )}
       <MenuItem asChild onSelect={closeDrawer}>
         <Link href="/settings">
           <Settings /> Settings
