@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.fakes.hubspot import HubSpot
 from tests.fakes.model import ScriptedModel, call, say
 from tests.server.test_access import routes
 from tests.serving import Server, eventually
@@ -228,3 +229,15 @@ def test_a_members_sandbox_is_stopped_and_their_directory_restored(server, api, 
     admin.ok("POST", f"/admin/directories/{directory}/restore")
     assert api.get(f"/directories/{directory}/files/a.txt").text == "kept\n"
     assert said(admin)[-1] == f"working directory Reports (of {api.user.email}): restored"
+
+
+def test_an_admin_sees_who_has_connected_an_app_and_disconnects_them(web, server, api):
+    admin, hubspot = server.user("admin"), HubSpot().serve(web)
+    admin.ok("PATCH", "/admin/apps/hubspot", json={"enabled": True})
+    api.ok("PUT", "/apps/hubspot/connection", json={"token": hubspot.token})
+    listing = admin.get("/admin/apps/hubspot/connections")
+    assert [each["email"] for each in listing.json()["entries"]] == [api.user.email]
+    assert hubspot.token not in listing.text
+    admin.ok("DELETE", f"/admin/apps/hubspot/connections/{api.user.id}")
+    assert admin.ok("GET", "/admin/apps/hubspot/connections")["total"] == 0
+    assert said(admin)[-1] == f"App hubspot: disconnected {api.user.email}"
