@@ -61,7 +61,9 @@ function Sections({ groups, current }: { groups: typeof GROUPS; current: string 
       <div className="flex flex-col gap-4 max-lg:hidden">
         {groups.map(({ title, sections }) => (
           <div key={title} className="flex flex-col gap-px">
-            {groups.length > 1 && <p className="px-2.5 pb-1 text-xs font-medium text-faint">{title}</p>}
+            {groups.length > 1 && (
+              <p className="px-2.5 pb-1 text-[0.6875rem] font-semibold tracking-wider uppercase">{title}</p>
+            )}
             {sections.map(({ id, title }) => (
               <Link
                 key={id}
