@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from quor.accounts.tables import users
 from quor.errors import NotFound
@@ -13,6 +13,12 @@ from quor.usage.figures import Figures, month_after, sums, this_month
 from quor.usage.tables import EACH_USER, EVERYONE, FIGURES, budgets, days, months
 
 Unit = Literal["dollars", "tokens"]
+
+# Every step of every turn runs these, and building a statement takes longer than running it.
+_BUDGETS = budgets.select().where(
+    or_(budgets.c.subject == bindparam("subject"), budgets.c.subject == EACH_USER)
+)
+_USED = select(*sums(days)).where(days.c.user_id == bindparam("subject"), days.c.day >= bindparam("month"))
 
 
 class MonthlyBudget(BaseModel):
@@ -53,16 +59,14 @@ class SharedBudgets(BaseModel):
 
 def budget_of(connection: Connection, subject: str) -> MonthlyBudget:
     """For a user, their own takes the default's place whole."""
-    for candidate in (subject,) if subject in (EVERYONE, EACH_USER) else (subject, EACH_USER):
-        if row := connection.execute(budgets.select().filter_by(subject=candidate)).first():
-            return MonthlyBudget(dollars=row.dollars, tokens=row.tokens)
-    return MonthlyBudget()
+    found = {row.subject: row for row in connection.execute(_BUDGETS, {"subject": subject})}
+    row = found.get(subject) or (None if subject == EVERYONE else found.get(EACH_USER))
+    return MonthlyBudget(dollars=row.dollars, tokens=row.tokens) if row else MonthlyBudget()
 
 
 def use_of(connection: Connection, subject: str, budget: MonthlyBudget) -> BudgetUse:
     month = this_month()
-    query = select(*sums(days)).where(days.c.user_id == subject, days.c.day >= month)
-    used = Figures.of(connection.execute(query).mappings().one())
+    used = Figures.of(connection.execute(_USED, {"subject": subject, "month": month}).mappings().one())
     return BudgetUse(budget=budget, used=used, resets_on=month_after(month))
 
 

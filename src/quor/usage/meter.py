@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import Final
 
-from sqlalchemy import Connection, Row, Table, select
+from sqlalchemy import Connection, Row, Table, Update, bindparam, select
 
 from quor.accounts.tables import users
 from quor.errors import Forbidden
@@ -13,7 +14,7 @@ from quor.events import Spend
 from quor.notices import notify
 from quor.store import Database, now
 from quor.usage.budgets import BudgetUse, Unit, budget_of, use_of
-from quor.usage.tables import EVERYONE, NANO, NOBODY, days, months
+from quor.usage.tables import EVERYONE, FIGURES, NANO, NOBODY, days, months
 
 _NEARLY = 0.8
 _ADMINS_NAMED = 3
@@ -87,15 +88,15 @@ class Meter:
             admins, spent = connection.execute(_ADMINS).all(), reading.share >= 1
             limit = getattr(reading.use.budget, reading.unit)
             key = f"budget {reading.subject} {reading.use.resets_on} {limit} {reading.unit} {spent}"
-            effect = "No turn can go on." if spent else "Turns stop when it is used up."
-            text = f"{effect} {reading.resets} {_who_can_raise(admins)}"
+            effect = "The turns that it covers are stopped." if spent else "Turns stop when it is used up."
+            text = f"{effect} {reading.resets}"
             email = connection.scalar(select(users.c.email).filter_by(id=reading.subject))
             if email:
-                title = reading.describe("Your")
-                notify(connection, reading.subject, key=key, title=title, text=text, link="/settings/usage")
+                title, said = reading.describe("Your"), f"{text} {_who_can_raise(admins)}"
+                notify(connection, reading.subject, key=key, title=title, text=said, link="/settings/usage")
             for admin in admins if spent or reading.subject == EVERYONE else ():
-                title = reading.describe(f"{email}'s")
-                notify(connection, admin.id, key=key, title=title, text=text, link="/settings/budgets")
+                title, said = reading.describe(f"{email}'s"), f"{text} You can raise it."
+                notify(connection, admin.id, key=key, title=title, text=said, link="/settings/budgets")
 
 
 def _who_can_raise(admins: Sequence[Row[str, str]]) -> str:
@@ -104,6 +105,14 @@ def _who_can_raise(admins: Sequence[Row[str, str]]) -> str:
 
 
 def _add(connection: Connection, table: Table, figures: dict[str, int], **key: str | date) -> None:
-    more = {name: table.c[name] + amount for name, amount in figures.items()}
-    if not connection.execute(table.update().filter_by(**key).values(more)).rowcount:
-        connection.execute(table.insert().values(**key, **figures))
+    row = key | figures
+    if not connection.execute(_adding(table), {f"_{name}": value for name, value in row.items()}).rowcount:
+        connection.execute(table.insert(), row)
+
+
+@cache
+def _adding(table: Table) -> Update:
+    same = (column == bindparam(f"_{column.name}") for column in table.primary_key)
+    return (
+        table.update().where(*same).values({name: table.c[name] + bindparam(f"_{name}") for name in FIGURES})
+    )

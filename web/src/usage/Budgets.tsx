@@ -42,12 +42,13 @@ export function Budgets() {
                   save={(body) => answer(api.PUT("/api/admin/budgets/default", { body }))}
                 />
               </List>
-              {organization.used.unpriced_requests > 0 && (
-                <Notice>
-                  A model with no known price was used this month, and a budget in dollars cannot count that.
-                  Give it a price under Models, or set a budget in tokens too.
-                </Notice>
-              )}
+              {organization.used.unpriced_requests > 0 &&
+                [organization.budget, usual].some(({ dollars, tokens }) => dollars && !tokens) && (
+                  <Notice>
+                    A model with no known price was used this month, and a budget in dollars cannot count
+                    that. Give it a price under Models, or set a budget in tokens too.
+                  </Notice>
+                )}
             </>
           )}
         </Loaded>

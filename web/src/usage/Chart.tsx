@@ -84,7 +84,7 @@ export function Chart({ report, metric }: { report: Report; metric: Metric }) {
           (each) => each && <span key={each.day}>{formatDay(each.day, SHORT)}</span>,
         )}
       </div>
-      <div className="col-span-2 mt-1 flex min-h-9 flex-wrap content-start gap-x-4 gap-y-0.5 text-muted">
+      <div className="col-span-2 mt-1 flex min-h-9 flex-wrap content-start gap-x-4 gap-y-0.5 text-muted normal-nums">
         <p className="basis-full font-medium text-ink">{reading}</p>
         {parts.map((part) => (
           <p key={part.model} className="flex items-center gap-1.5 wrap-anywhere">

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { Schemas } from "@/api/types";
 import { formatCost, formatCount } from "@/text/quantities";
-import { describeCost, describeUse, tokensOf } from "./figures";
+import { describeUse, tokensOf } from "./figures";
 
 export type Budget = Schemas["MonthlyBudget-Output"];
 
@@ -17,13 +17,17 @@ type Props = { whose: string; use: Schemas["BudgetUse"]; className?: string };
 /** This month's use, against each limit that is set. */
 export function Meters({ whose, use: { budget, used }, className }: Props) {
   const { dollars, tokens } = budget;
+  const spent =
+    used.cost === null
+      ? "An unknown part"
+      : `${used.unpriced_requests ? "At least " : ""}${formatCost(used.cost)}`;
   return (
     <div className={clsx("flex flex-col gap-2 text-xs text-muted tabular-nums", className)}>
       {!!dollars && (
         <Meter
           label={`${whose} budget in dollars`}
           share={(used.cost ?? 0) / dollars}
-          text={`${describeCost(used)} of ${formatCost(dollars)}`}
+          text={`${spent} of ${formatCost(dollars)}`}
         />
       )}
       {!!tokens && (

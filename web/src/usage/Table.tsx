@@ -17,20 +17,20 @@ export function Table<T extends Figures>({ of, rows, name }: Props<T>) {
             <th className={`${CELL} max-sm:hidden`}>Requests</th>
             <th className={CELL}>Tokens in</th>
             <th className={`${CELL} max-sm:hidden`}>Cached</th>
-            <th className={CELL}>Out</th>
+            <th className={`${CELL} max-sm:hidden`}>Out</th>
             <th className={`${CELL} sm:min-w-40`}>Cost</th>
           </tr>
         </thead>
         <tbody>
           {rows.map((row, place) => (
             <tr key={place} className="border-t text-muted">
-              <th scope="row" className="px-3 py-2 text-left font-normal wrap-anywhere text-ink">
+              <th scope="row" className="px-3 py-2 text-left font-normal normal-nums wrap-anywhere text-ink">
                 {name(row, place)}
               </th>
               <td className={`${CELL} max-sm:hidden`}>{row.requests.toLocaleString("en")}</td>
               <td className={CELL}>{formatCount(row.input_tokens)}</td>
               <td className={`${CELL} max-sm:hidden`}>{formatCount(row.cached_tokens)}</td>
-              <td className={CELL}>{formatCount(row.output_tokens)}</td>
+              <td className={`${CELL} max-sm:hidden`}>{formatCount(row.output_tokens)}</td>
               <td className="px-3 py-2 text-right text-ink sm:whitespace-nowrap">{describeCost(row)}</td>
             </tr>
           ))}
