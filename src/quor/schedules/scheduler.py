@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 MOST_FOR_ONE_OWNER = 3  # their sandboxes share one budget with the user's own work
 _TICK_SECONDS, _LOOK_AHEAD_SECONDS, _PAUSE_AFTER_FAILURE = 0.5, 5, 5
+_STARTS_A_TICK = os.cpu_count() or 1  # a hundred sandboxes that start at once leave no processor for people
 _RUNNING = runs.c.status == "running"
 _OVER = runs.select().where(
     _RUNNING, ~exists().where(sessions.c.id == runs.c.session_id, sessions.c.status.not_in(("idle", DELETED)))
@@ -80,7 +82,8 @@ class Scheduler:
         ready = list(await database.rows(_OVER))
         if await database.value(select(runs.c.id).filter_by(status="waiting").limit(1)):
             room = self._capacity - await database.value(select(func.count()).where(_RUNNING))
-            ready += await database.rows(_next_in_line(max(room, 0)))
+            line = await database.rows(_next_in_line(max(room, 0)))
+            ready += [row for row in line if row["id"] not in self._jobs][:_STARTS_A_TICK]
         for row in ready:
             if row["id"] not in self._jobs:
                 self._jobs[row["id"]] = asyncio.create_task(self._advance(Run(**row)))
@@ -93,7 +96,7 @@ class Scheduler:
         try:
             await self._stages.advance(run)
         except (Conflict, NotFound):
-            pass  # another server has it, or it has just been deleted
+            await asyncio.sleep(2 * _TICK_SECONDS)  # it is busy or gone, and those behind it get a turn
         except QuorError as error:
             logger.warning("Run %s: %s", run.id, error)
             await asyncio.sleep(_PAUSE_AFTER_FAILURE)

@@ -155,7 +155,12 @@ class Schedules:
                 connection.execute(
                     sessions.update().filter_by(schedule_id=schedule.id).values(schedule_id=None)
                 )
-                fresh = {"owner_id": heir.id, "grants": [], "directory_id": None, "problem": ""}
+                fresh: dict[str, object] = {
+                    "owner_id": heir.id,
+                    "grants": [],
+                    "directory_id": None,
+                    "problem": "",
+                }
                 connection.execute(
                     schedules.update().filter_by(id=schedule.id).values(**fresh, check_at=now())
                 )

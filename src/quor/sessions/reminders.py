@@ -75,6 +75,7 @@ def _waits(connection: Connection, patience: timedelta) -> dict[str, _Wait]:
         about.add_columns(approvals.c.id.label("approval_id"), approvals.c.title.label("approval"))
         .join(approvals, approvals.c.session_id == sessions.c.id)
         .where(approvals.c.decision.is_(None), approvals.c.created_at.between(*period))
+        .where(sessions.c.schedule_id.is_(None) | approvals.c.call_id.is_not(None))  # a run reports its own
         .order_by(approvals.c.created_at.desc())
     )
     for row in {row.id: row for row in connection.execute(blocked)}.values():  # each session's oldest

@@ -22,7 +22,8 @@ from quor.workspaces import Workspace
 
 router = APIRouter(tags=["schedules"])
 
-Offset, Limit = Annotated[int, Query(ge=0, le=10**9)], Annotated[int, Query(ge=1, le=500)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Limit = Annotated[int, Query(ge=1, le=500)]
 
 
 async def _schedule(schedule_id: str, quor: Quor, caller: Caller) -> Schedule:
