@@ -154,7 +154,7 @@ function Editor({ start, session }: { start: Start; session: string | null }) {
         title="Allowed without asking"
         lead="Anything else that needs approval is held back. You are told what it was, and can allow it and let the run go on."
       >
-        <Grants grants={plan.grants} apps={plan.apps} onChange={(grants) => change({ grants })} />
+        <Grants plan={plan} onChange={change} />
       </Section>
       <Section
         title="Results"

@@ -2,17 +2,19 @@ import { useQueries } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { appQuery, useAppTitles } from "@/apps/queries";
+import { isWider, NETWORK_MODES, type NetworkMode, useWidestNetwork } from "@/modes/modes";
 import { Button } from "@/ui/Button";
 import { Dialog, SubmitOrCancel } from "@/ui/Dialog";
-import { Choice, Field, Form } from "@/ui/Form";
+import { Choice, Field, Form, SelectField } from "@/ui/Form";
 import { Picker } from "@/ui/Picker";
 import type { Plan } from "./queries";
 import { describeGrant } from "./wording";
 
-type Props = Pick<Plan, "grants" | "apps"> & { onChange: (grants: string[]) => void };
+type Props = { plan: Plan; onChange: (change: Partial<Plan>) => void };
 
-export function Grants({ grants, apps, onChange }: Props) {
+export function Grants({ plan: { grants, apps, network_mode }, onChange }: Props) {
   const titleOf = useAppTitles();
+  const widest = useWidestNetwork();
   const [adding, setAdding] = useState<"host" | "action">();
   const [seen, setSeen] = useState([...grants, "web"]); // one that is unticked stays, to be ticked again
   const actions = useQueries({ queries: apps.map(appQuery) })
@@ -24,7 +26,7 @@ export function Grants({ grants, apps, onChange }: Props) {
   function add(grant?: string) {
     if (!grant) return;
     setSeen([...seen, grant]);
-    onChange([...new Set([...grants, grant])]);
+    onChange({ grants: [...new Set([...grants, grant])] });
     close();
   }
   function meaningOf(grant: string) {
@@ -44,7 +46,9 @@ export function Grants({ grants, apps, onChange }: Props) {
             title={describeGrant(grant, titleOf)}
             meaning={meaningOf(grant)}
             checked={grants.includes(grant)}
-            onChange={(on) => onChange(on ? [...grants, grant] : grants.filter((each) => each !== grant))}
+            onChange={(on) =>
+              onChange({ grants: on ? [...grants, grant] : grants.filter((each) => each !== grant) })
+            }
           />
         ))}
       </div>
@@ -58,6 +62,18 @@ export function Grants({ grants, apps, onChange }: Props) {
           </Button>
         )}
       </div>
+      <SelectField
+        label="Network"
+        value={network_mode ?? ""}
+        onChange={({ target }) => onChange({ network_mode: (target.value as NetworkMode) || null })}
+      >
+        <option value="">As the organization has it{widest && `: ${NETWORK_MODES[widest].name}`}</option>
+        {Object.entries(NETWORK_MODES).map(([mode, { name, meaning }]) => (
+          <option key={mode} value={mode} disabled={widest && isWider(mode as NetworkMode, widest)}>
+            {name}. {meaning}
+          </option>
+        ))}
+      </SelectField>
       {adding === "action" && (
         <Dialog title="Allow an App’s action" onClose={close}>
           <Picker

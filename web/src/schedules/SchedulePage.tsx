@@ -7,6 +7,7 @@ import { answer, api, hasStatus } from "@/api/client";
 import { ConnectButton } from "@/apps/ConnectDialog";
 import { appsQuery, useAppTitles } from "@/apps/queries";
 import { directoriesQuery } from "@/directories/queries";
+import { modelName, useModels } from "@/models/queries";
 import { useShares } from "@/previews/shares";
 import { MissingPage, Page } from "@/shell/Page";
 import { Button, IconButton } from "@/ui/Button";
@@ -90,9 +91,10 @@ function Facts({ schedule }: Props) {
   const titleOf = useAppTitles();
   const directory = useQuery(directoriesQuery).data?.find(({ id }) => id === schedule.directory_id);
   const share = useShares().data?.find(({ id }) => id === schedule.share_id);
+  const model = useModels().data?.find(({ id }) => id === schedule.model);
   const uses = [...schedule.skills, ...schedule.apps.map(titleOf), ...schedule.files.map(({ name }) => name)];
   const facts: Record<string, ReactNode> = {
-    Model: schedule.model ?? "The default",
+    Model: model ? modelName(model) : (schedule.model ?? "The default"),
     Uses: uses.join(", "),
     Allowed:
       schedule.grants.map((grant) => describeGrant(grant, titleOf)).join("; ") ||

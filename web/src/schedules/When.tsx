@@ -18,7 +18,7 @@ const KINDS = {
   monthly: "Every month",
   cron: "Custom (cron)",
 };
-const DAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+const DAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const numbers = (count: number) => Array.from({ length: count }, (_, number) => number);
 const padded = (number: number) => String(number).padStart(2, "0");
 
@@ -41,7 +41,7 @@ export function When({ cron, timezone, onChange }: Timing & { onChange: (change:
   }
   return (
     <>
-      <div className="grid gap-3 sm:auto-cols-fr sm:grid-flow-col">
+      <div className="grid items-start gap-3 sm:auto-cols-fr sm:grid-flow-col">
         <SelectField
           label="Repeat"
           value={kind}
@@ -112,12 +112,11 @@ export function When({ cron, timezone, onChange }: Timing & { onChange: (change:
             <Button
               key={day}
               look={days.includes(day) ? "primary" : "plain"}
-              aria-label={DAYS[day]}
               aria-pressed={days.includes(day)}
               className="w-12"
               onClick={() => toggle(day)}
             >
-              {DAYS[day]?.slice(0, 3)}
+              {DAYS[day]}
             </Button>
           ))}
         </fieldset>
