@@ -10,7 +10,7 @@ import { SaveBar } from "@/ui/SaveBar";
 import { Loaded } from "@/ui/States";
 import { Section } from "./Section";
 
-type Policy = Schemas["RetentionPolicy"];
+type Policy = Schemas["RetentionPolicy-Output"];
 
 const KINDS = [
   {
