@@ -65,7 +65,7 @@ class Erasure:
             select(sessions.c.space_id).filter_by(owner_id=user.id).where(sessions.c.space_id.is_not(None))
         )
         rank: ColumnElement[Any] = case({"owner": 0, "editor": 1}, value=space_members.c.role, else_=2)
-        for (space_id,) in (row.values() for row in await self.database.rows(joined.union(begun))):
+        for space_id in [row["space_id"] for row in await self.database.rows(joined.union(begun))]:
             await self.handovers.dismiss(space_id, user.id)
             others = select(users.c.id).join(space_members).where(users.c.id != user.id)
             others = others.where(space_members.c.space_id == space_id).order_by(~users.c.active, rank)
