@@ -76,7 +76,9 @@ def test_an_admin_adds_a_member_who_logs_in_and_manages_their_account(app, serve
     app.click("Revoke")
     expect(app.text("No tokens yet")).to_be_visible()
     assert client.get("/me").status_code == 401
-    expect(app.role("navigation", "Settings").get_by_role("link")).to_have_text(["Account", "API tokens"])
+    expect(app.role("navigation", "Settings").get_by_role("link")).to_have_text(
+        ["Account", "Notices", "Your usage", "API tokens"]
+    )
 
     app.click("Account", "link")
     app.fill({"Current password": "first password", "New password": "second password"})

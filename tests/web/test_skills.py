@@ -140,6 +140,7 @@ def test_a_skill_shared_with_a_new_group_reaches_its_member_who_copies_it(app, s
     app.click("Add")
     manage(app, "Sales", "Edit name and members")
     app.fill({"Name": "Finance", "Search members": member.user.email})
+    expect(app.role("checkbox")).to_have_count(1)
     app.role("checkbox").check()
     app.check_accessibility()
     app.click("Save")

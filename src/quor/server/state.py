@@ -22,7 +22,7 @@ COOKIE = "quor_login"
 
 # All that answers where Sandbox is off for the caller: their own account, and what an admin's pages need.
 _OWN_ACCOUNT = re.compile(r"\w+ /api/(me|me/password|logout|tokens(/\w+)?)")
-_ADMINISTRATION = re.compile(r"\w+ /api/admin/.*|GET /api/(groups|skill-policy)")
+_ADMINISTRATION = re.compile(r"\w+ /api/admin/.*|GET /api/(apps|groups|skill-policy)")
 
 
 @dataclass

@@ -22,7 +22,7 @@ export function LoginPage() {
       Forgot your password?
     </Link>
   ) : (
-    "Forgot your password? An admin can give you a link for a new one."
+    "Forgot your password? Ask an admin for a reset link."
   );
   return (
     <EntryFrame

@@ -1,10 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { RadioGroup } from "radix-ui";
 import { useState } from "react";
 import { toast } from "sonner";
 import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { useUser } from "@/entry/account";
+import { waysInQuery } from "@/entry/signOn";
 import { askToNotify, notificationPermission } from "@/sessions/notifications";
 import { setTheme, THEMES, useTheme } from "@/shell/theme";
 import { Button } from "@/ui/Button";
@@ -21,6 +22,7 @@ const NOTIFICATIONS = {
 
 export function Account() {
   const theme = useTheme();
+  const passwords = useQuery(waysInQuery).data?.password !== false;
   const [permission, setPermission] = useState(notificationPermission);
   const ask = () => askToNotify().then(() => setPermission(notificationPermission()));
   return (
@@ -41,7 +43,7 @@ export function Account() {
         lead={NOTIFICATIONS[permission]}
         action={permission === "default" && <Button onClick={ask}>Turn on</Button>}
       />
-      <Password />
+      {passwords && <Password />}
     </>
   );
 }

@@ -38,7 +38,16 @@ export function Members() {
   return (
     <Section
       title="Members"
-      lead="Each person has sessions of their own. Admins also manage the organization."
+      lead="Each has sessions of their own."
+      action={
+        <div className="flex gap-2 max-sm:flex-col-reverse">
+          {" "}
+          <Button onClick={() => setAdding("add")}>Add member</Button>
+          <Button onClick={() => setAdding("invite")}>
+            <Plus /> Invite people
+          </Button>
+        </div>
+      }
     >
       <div className="flex flex-wrap gap-2">
         <SearchField
@@ -73,10 +82,6 @@ export function Members() {
             ))}
           </Filter>
         )}
-        <Button onClick={() => setAdding("add")}>Add member</Button>
-        <Button look="primary" onClick={() => setAdding("invite")}>
-          <Plus /> Invite people
-        </Button>
       </div>
       <Loaded query={query}>
         {({ members }) =>

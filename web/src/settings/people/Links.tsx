@@ -9,7 +9,8 @@ type Props = { title: string; life: string; links: Schemas["Link"][]; onClose: (
 export function Links({ title, life, links, onClose }: Props) {
   const problem = links.find((each) => each.problem)?.problem;
   const one = links.length === 1;
-  const pass = one ? "Pass this link on yourself." : "Pass on those that were not emailed.";
+  const unsent = links.some((each) => each.emailed) ? "those that were not emailed" : "these links";
+  const pass = `Pass on ${one ? "this link" : unsent} yourself.`;
   return (
     <Dialog title={title} onClose={onClose}>
       <div className="flex flex-col gap-3">

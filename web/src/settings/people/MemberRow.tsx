@@ -44,8 +44,12 @@ export function MemberRow({ member, onErrand }: { member: Member; onErrand: (err
           {member.role === "admin" && <Badge>Admin</Badge>}
         </div>
       </div>
-      <span className="w-20 text-right text-xs text-faint max-sm:hidden" title="Last login">
-        {last_login_at && formatMoment(last_login_at)}
+      <span className="w-20 text-right text-xs text-faint max-sm:hidden">
+        {last_login_at && (
+          <>
+            Logged in <br /> {formatMoment(last_login_at)}
+          </>
+        )}
       </span>
       <Menu
         align="end"
