@@ -94,13 +94,13 @@ def _describe(connection: Connection, user: User | None, row: RowMapping) -> Kno
     ).where(documents.c.source_id == row["id"], readable_by(user))
     shown = ["id", "name", "kind", "scope", "owner_id", "synced_at", "paused"]
     shown += ["problem", "options", "done", "total"] * own  # these tell of documents that others may not read
-    state = "waiting" if row["wanted"] and row["phase"] == "idle" else row["phase"]
+    waiting = row["wanted"] and row["phase"] == "idle"
     return KnowledgeSource(
         **{name: row[name] for name in shown},
         **connection.execute(counts).mappings().one(),
         group_ids=[*connection.scalars(select(source_groups.c.group_id).filter_by(source_id=row["id"]))],
         editable=own,
         removable=own or is_admin(user),
-        state="idle" if row["paused"] else state,
+        state="idle" if row["paused"] else "waiting" if waiting else row["phase"],
         failed=bool(row["problem"]),
     )
