@@ -50,7 +50,11 @@ export function SpaceSettings({ space }: { space: Space }) {
       lead={`For every session in ${shared ? "this" : "your personal"} space.${owner ? "" : " Its owners can change them."}`}
     >
       <Form onSubmit={() => save.mutate()}>
-        <fieldset disabled={!owner} aria-label="Settings" className="flex min-w-0 flex-col gap-4 disabled:text-muted disabled:[&_:is(input,select,textarea)]:bg-sunken">
+        <fieldset
+          disabled={!owner}
+          aria-label="Settings"
+          className="flex min-w-0 flex-col gap-4 disabled:text-muted disabled:[&_:is(input,select,textarea)]:bg-sunken"
+        >
           <div className="grid gap-4 sm:grid-cols-2">
             {shared && (
               <Field
