@@ -28,6 +28,7 @@ MB = 1 << 20
 READ_ELSEWHERE = {
     "QUOR_HOME": ("~/.local/share/quor", "The folder that holds all of a deployment's data."),
     "QUOR_DATABASE_URL": ("", "Refused by this release, which keeps its data in SQLite."),
+    "QUOR_BACKEND": ("auto", "What runs sandboxes: auto, bubblewrap, container or kubernetes."),
     "QUOR_URL": ("", "The server that commands talk to, in place of `quor login`'s; `local` for none."),
     "QUOR_TOKEN": ("", "The API token for that server."),
     "QUOR_SKIP_PROGRAMS": ("", "If set, `./quor` does not offer to install missing system programs."),

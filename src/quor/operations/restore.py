@@ -18,12 +18,12 @@ from quor.knowledge import fulltext
 from quor.operations import archive
 from quor.operations.archive import Damaged, Entry
 from quor.operations.backup import Tally
+from quor.sandbox.backends.storage import mark_unfinished
 from quor.store import Blobs, Database
 from quor.store.opening import require_sqlite
 from quor.store.rows import load_rows, reflect_tables
 from quor.store.upgrading import known_revisions
 from quor.workspaces.directories import directories
-from quor.workspaces.workspace import mark_unfinished
 
 _ASIDE = "restoring"
 _HARMLESS = {_ASIDE, "quor.lock", "lost+found"}

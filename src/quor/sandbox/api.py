@@ -1,6 +1,6 @@
 """The names that `quor.sandbox` shows."""
 
-from quor.sandbox.backends.storage import delete_storage, measure_storage
+from quor.sandbox.backends.choice import backend, backend_name
 from quor.sandbox.connection import Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped, StartError
 from quor.sandbox.files import Entry, Files
@@ -8,6 +8,7 @@ from quor.sandbox.inputs import ATTACHMENTS, OUTPUTS, Inputs, free_attachment_pa
 from quor.sandbox.limits import Limit, Limits, Load, RunningProcess, Usage, format_size, parse_size
 from quor.sandbox.outfit import Egress, View
 from quor.sandbox.sandbox import Result, Sandbox
+from quor.sandbox.storage import delete_storage, measure_storage
 from quor.sandbox.terminal import Pty, Size
 from quor.sandbox.transfer import Export, copy_in, copy_out, prepare_destination
 
@@ -35,6 +36,8 @@ __all__ = [
     "Stream",
     "Usage",
     "View",
+    "backend",
+    "backend_name",
     "copy_in",
     "copy_out",
     "delete_storage",

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, Self
 
 from quor.guest import wire
 from quor.guest.places import PROVIDED, PROXY_PORT
-from quor.sandbox.backends.bubblewrap import launch
+from quor.sandbox.backends.choice import backend
 from quor.sandbox.connection import Connection, Stream
 from quor.sandbox.errors import FileError, LimitExceeded, SandboxError, SandboxStopped
 from quor.sandbox.files import Files
@@ -96,7 +96,7 @@ class Sandbox:
         """The one way to a sandbox. It raises `StartError` rather than give less isolation."""
         if self._supervisor:
             raise SandboxError("A sandbox starts only once; make a new one.")
-        self._instance = instance = await launch(self.limits, self._storage, self._view)
+        self._instance = instance = await backend().launch(self.limits, self._storage, self._view)
         connection = self._connection
         try:
             await asyncio.get_running_loop().create_connection(lambda: connection, sock=instance.stream)
@@ -122,6 +122,11 @@ class Sandbox:
             self._connection.fail(SandboxStopped("The sandbox was stopped, and its processes with it."))
             await asyncio.shield(self._supervisor)
             await self._connection.settled()
+
+    async def restock(self) -> None:
+        """Call it after changing what is in the view's `skills` or `library`."""
+        self._require_running()
+        await self._instance.restock()
 
     async def usage(self) -> Usage:
         self._require_running()

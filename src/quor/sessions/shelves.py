@@ -39,6 +39,8 @@ class Shelves:
         async with workspace.stocking:
             await asyncio.to_thread(fill, workspace.shelves / "skills", files)
             await asyncio.to_thread(fill, workspace.shelves / "library", library)
+            if sandbox := workspace.awake:
+                await sandbox.restock()
         described = {name: each.skill.description for name, each in skills.items()}
         return _describe_skills(described) + _describe_library([path for path in library if library[path]])
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from quor.sandbox import Limits, Sandbox, measure_storage
+from quor.sandbox import Limits, Sandbox, backend
 from quor.store import Blobs, Database
 from quor.workspaces.checkpoints import Checkpoints
 from quor.workspaces.replica import Replica
@@ -59,9 +59,7 @@ class Workspaces:
 
     async def measure(self, workspace_ids: Iterable[str]) -> tuple[int, int]:
         """Their bytes on disk, and how many of them have a folder."""
-        folders = [self._home.absolute() / "workspaces" / each for each in workspace_ids]
-        present = await asyncio.to_thread(lambda: [each for each in folders if each.exists()])
-        return await measure_storage(present), len(present)
+        return await backend().measure([self._home / "workspaces" / each for each in workspace_ids])
 
     async def stop_all_of(self, user_id: str) -> None:
         """Those that are still starting too."""

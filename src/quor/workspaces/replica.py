@@ -36,4 +36,3 @@ class Replica(Workspace):
     async def _stop(self) -> None:
         await super()._stop()
         await delete_storage(self._storage)
-        self._unfinished.unlink(missing_ok=True)

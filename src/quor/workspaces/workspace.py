@@ -11,8 +11,7 @@ from typing import Literal
 
 from quor.errors import Conflict, NotFound, QuorError
 from quor.guest.places import WORKSPACE
-from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, Size, StartError, View, delete_storage
-from quor.sandbox.backends.storage import forget_home
+from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, SandboxError, Size, StartError, View, backend
 from quor.workspaces.changes import Tree
 from quor.workspaces.checkpoints import Checkpoints, recognise
 from quor.workspaces.jobs import time_worked
@@ -28,12 +27,6 @@ logger = logging.getLogger(__name__)
 _SAVE_SECONDS = 300  # between checkpoints of one that is in constant use
 _WORKING = 0.01  # cores; a server that only waits uses less
 _LEAST_WORK = 0.015  # seconds; more than one tick of the kernel's count
-
-
-def mark_unfinished(storage: Path) -> None:
-    """Its tree is then made from the latest checkpoint, when its sandbox next starts."""
-    storage.parent.mkdir(exist_ok=True)
-    storage.with_suffix(".unfinished").touch()
 
 
 class Workspace:
@@ -64,7 +57,6 @@ class Workspace:
         """Held during an upload, so that two cannot take one name or pass a limit together."""
         self.terminals = Terminals()
         self._storage = storage
-        self._unfinished = storage.with_suffix(".unfinished")  # exists until the tree is whole
         self.checkpoints = checkpoints
         self._awake = awake
         self._sandbox: Sandbox | None = None
@@ -90,15 +82,11 @@ class Workspace:
     def used(self) -> bool:
         return self._users > 0 or any(not each.idle_for for each in self.terminals)
 
-    @property
-    def availability(self) -> Availability:
+    async def availability(self) -> Availability:
         try:
-            (self._storage / "workspace").stat()
-        except FileNotFoundError:
-            return "available" if self._unfinished.exists() else "deleted"
-        except OSError:
+            return "deleted" if await backend().tree(self._storage) == "missing" else "available"
+        except (OSError, SandboxError):
             return "unknown"
-        return "available"
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -122,7 +110,7 @@ class Workspace:
         """The running sandbox; a new one if there is none. A tree that was lost comes back first."""
         with self.in_use():
             async with self._changing:
-                if not self.comes_back and self.availability == "deleted":
+                if not self.comes_back and await self.availability() == "deleted":
                     await self._stop()
                     raise Conflict(
                         "This directory's folder was deleted. An admin can restore its last checkpoint."
@@ -147,14 +135,14 @@ class Workspace:
             async with self._changing:
                 sandbox = await self._running()
                 await self.checkpoints.save(current, "", 0)  # or a crash would go back to an older one
-                self._unfinished.touch()
+                await backend().mark(self._storage, whole=False)
                 try:
                     yield
                 except QuorError:
-                    self._unfinished.unlink()
+                    await backend().mark(self._storage, whole=True)
                     raise
                 await rewrite(sandbox, self.checkpoints.blobs, current, target)
-                self._unfinished.unlink()
+                await backend().mark(self._storage, whole=True)
 
     @asynccontextmanager
     async def changing_hands(self) -> AsyncIterator[None]:
@@ -162,7 +150,7 @@ class Workspace:
         holds the last user's history and copies, and start-up files that would run unasked."""
         async with self._changing:
             await self._stop()
-            await forget_home(self._storage)
+            await backend().forget_home(self._storage)
             self.user_id = None
             yield
 
@@ -176,10 +164,11 @@ class Workspace:
             at = time.monotonic()
             quiet = 0 if self.used else min([at - self._used_at, *(each.idle_for for each in self.terminals)])
             due = at - quiet > self._saved_at and (quiet >= quiet_for or at - self._saved_at > _SAVE_SECONDS)
-            if (due or not quiet_for) and (sandbox := self.awake) and self._has_tree():
-                self._saved_at = at
+            if (due or not quiet_for) and (sandbox := self.awake):
                 try:
-                    await self.checkpoints.catch_up(sandbox)
+                    if await self._has_tree():
+                        self._saved_at = at
+                        await self.checkpoints.catch_up(sandbox)
                 except (QuorError, OSError) as error:
                     if sandbox.running:
                         logger.warning("Workspace %s could not be checkpointed: %s", self.id, error)
@@ -200,21 +189,20 @@ class Workspace:
         async with self._changing:
             self._deleted = True
             await self._stop()
-            await delete_storage(self._storage)
-            self._unfinished.unlink(missing_ok=True)
+            await backend().delete(self._storage)
             async with self._saving:
                 await self.checkpoints.delete()
 
     async def _running(self) -> Sandbox:
         if self._deleted:
             raise NotFound("The workspace was deleted.")
-        if self._sandbox and self._sandbox.running and self._has_tree():
+        if self._sandbox and self._sandbox.running and await self._has_tree():
             return self._sandbox
         await self._stop()
         return await self._start()
 
-    def _has_tree(self) -> bool:
-        return (self._storage / "workspace").is_dir() and not self._unfinished.exists()
+    async def _has_tree(self) -> bool:
+        return await backend().tree(self._storage) == "whole"
 
     async def _start(self) -> Sandbox:
         sandbox = None
@@ -222,9 +210,9 @@ class Workspace:
             self._set_status("initializing")
             egress, view = await self.outfit() if self.outfit else (None, None)
             sandbox = Sandbox(self.limits, storage=self._storage, egress=egress, view=view)
-            whole = self._has_tree()
+            whole = await self._has_tree()
             if not whole:
-                mark_unfinished(self._storage)
+                await backend().mark(self._storage, whole=False)
             await sandbox.start()
             if not whole:
                 if (target := await self.checkpoints.latest()) is not None:
@@ -232,7 +220,7 @@ class Workspace:
                     found = recognise(await survey(sandbox), target)
                     await rewrite(sandbox, self.checkpoints.blobs, found, target)
                 await sandbox.files.make_folder(OUTPUTS)
-                self._unfinished.unlink(missing_ok=True)
+                await backend().mark(self._storage, whole=True)
             if self.alias:
                 await sandbox.run(["/bin/ln", "-sfnT", WORKSPACE, self.alias])
             self._sandbox = sandbox

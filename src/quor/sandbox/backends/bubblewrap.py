@@ -13,7 +13,7 @@ from quor.sandbox.backends.disk import DiskMeter
 from quor.sandbox.backends.identity import is_host_root
 from quor.sandbox.backends.instance import Instance
 from quor.sandbox.backends.processes import ProcessTable
-from quor.sandbox.backends.storage import Storage, open_storage
+from quor.sandbox.backends.storage import HostFolders, Storage, open_storage
 from quor.sandbox.errors import StartError
 from quor.sandbox.limits import Limit, Limits, Load, RunningProcess, Usage
 from quor.sandbox.outfit import View
@@ -22,19 +22,25 @@ from quor.sandbox.toolkit import ensure_toolkit, locate_toolkit
 _EXIT_PATIENCE = 5  # seconds for a guest that never answered to notice that its stream has ended
 
 
-async def launch(limits: Limits, storage: Path | None, view: View | None) -> Instance:
-    program = spawning.find_program()
-    try:
-        toolkit = locate_toolkit()
-        if not toolkit.built:
-            await asyncio.to_thread(
-                spawning.try_namespaces, program
-            )  # before a download that would be in vain
-            await asyncio.to_thread(ensure_toolkit)
-        opened = await open_storage(storage) if storage else None
-        return _Bubblewrap(spawning.spawn(program, toolkit, opened, limits, view), opened, limits)
-    except OSError as error:
-        raise StartError(f"The sandbox could not start: {error}. Free some disk or mend that path.") from None
+class Bubblewrap(HostFolders):
+    async def launch(self, limits: Limits, storage: Path | None, view: View | None) -> Instance:
+        program = spawning.find_program()
+        try:
+            toolkit = locate_toolkit()
+            if not toolkit.built:
+                await asyncio.to_thread(
+                    spawning.try_namespaces, program
+                )  # before a download that would be in vain
+                await asyncio.to_thread(ensure_toolkit)
+            opened = await open_storage(storage) if storage else None
+            return _Bubblewrap(spawning.spawn(program, toolkit, opened, limits, view), opened, limits)
+        except OSError as error:
+            raise StartError(
+                f"The sandbox could not start: {error}. Free some disk or mend that path."
+            ) from None
+
+
+BACKEND = Bubblewrap()
 
 
 class _Bubblewrap:
@@ -68,6 +74,9 @@ class _Bubblewrap:
             for folder in (WORKSPACE, HOME):
                 os.chmod(folder.lstrip("/"), 0o755, dir_fd=root)
                 os.chown(folder.lstrip("/"), self._user, self._user, dir_fd=root)
+
+    async def restock(self) -> None:
+        """They are bind mounts."""
 
     async def sample(self, thorough: bool) -> Usage:
         if self._cgroup:

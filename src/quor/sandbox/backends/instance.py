@@ -18,6 +18,9 @@ class Instance(Protocol):
     def attach(self) -> None:
         """Called once, when the guest has first answered, and before any sample."""
 
+    async def restock(self) -> None:
+        """The view's `skills` and `library` may have changed. Returns when the inside shows that."""
+
     async def sample(self, thorough: bool) -> Usage:
         """Measures, and kills processes over a limit that the kernel does not hold them to.
 

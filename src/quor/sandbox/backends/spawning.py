@@ -14,6 +14,7 @@ from contextlib import ExitStack, suppress
 
 from quor.sandbox.allotment import Allotment
 from quor.sandbox.backends import cgroups, diagnosis, layout, seccomp
+from quor.sandbox.backends.choice import backend_name
 from quor.sandbox.backends.identity import is_host_root, new_user_id
 from quor.sandbox.errors import StartError
 from quor.sandbox.toolkit import Toolkit, locate_toolkit
@@ -35,7 +36,7 @@ _started_early: dict[object, Spawned] = {}
 def head_start(limits: Allotment) -> None:
     """Lets the next throwaway sandbox with these limits boot while its caller is still importing."""
     with suppress(StartError, OSError):  # the start proper meets the same failure, and explains it
-        if (toolkit := locate_toolkit()).built:
+        if backend_name() == "bubblewrap" and (toolkit := locate_toolkit()).built:
             _started_early[_key(limits)] = Spawned(find_program(), toolkit, None, limits, None)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from quor.sandbox.backends.backend import TreeState
 from quor.sandbox.backends.identity import is_host_root, is_sandbox_user, new_user_id
 from quor.sandbox.errors import SandboxError, StartError
 
@@ -70,39 +71,62 @@ async def open_storage(folder: Path) -> Storage:
     return Storage(folder, user, new)
 
 
-async def measure_storage(folders: Sequence[Path]) -> int:
-    """The bytes in these storage folders together, whether or not sandboxes are using them."""
-    total = 0
-    for start in range(0, len(folders), _FOLDERS_AT_ONCE):
-        options = ("--summarize", "--total", "--one-file-system", "--block-size=1")
-        done = await _as_owner("du", *options, "--", *folders[start : start + _FOLDERS_AT_ONCE])
-        if not done.stdout:
-            raise SandboxError(f"Disk use could not be measured: {os.fsdecode(done.stderr).strip()}")
-        total += int(done.stdout.splitlines()[-1].split()[0])
-    return total
+def mark_unfinished(storage: Path) -> None:
+    """Its tree is then made from the latest checkpoint, when its sandbox next starts."""
+    storage.parent.mkdir(exist_ok=True)
+    _mark_of(storage).touch()
 
 
-async def delete_storage(folder: Path) -> None:
-    """Removes a storage folder that no sandbox is using, whatever its contents' permissions and depth."""
-    if not folder.exists():
-        return
-    if not (folder / _MARKER).exists() and any(folder.iterdir()):
-        raise SandboxError(f"{folder} is not a sandbox's storage, so it was left alone.")
-    parts = (folder.absolute() / "workspace", folder.absolute() / "home")
-    done = await _as_owner("rm", "--recursive", "--force", "--one-file-system", "--", *parts)
-    if done.returncode:
-        raise SandboxError(f"{folder} could not be deleted: {os.fsdecode(done.stderr).strip()}")
-    (folder / _MARKER).unlink(missing_ok=True)
-    folder.rmdir()
+class HostFolders:
+    """The storage half of a backend whose sandboxes run on this machine."""
+
+    async def tree(self, storage: Path) -> TreeState:
+        if _mark_of(storage).exists():
+            return "unfinished"
+        try:
+            (storage / "workspace").stat()
+        except FileNotFoundError:
+            return "missing"
+        return "whole"
+
+    async def mark(self, storage: Path, *, whole: bool) -> None:
+        if whole:
+            _mark_of(storage).unlink(missing_ok=True)
+        else:
+            mark_unfinished(storage)
+
+    async def measure(self, storages: Sequence[Path]) -> tuple[int, int]:
+        folders = await asyncio.to_thread(lambda: [each.absolute() for each in storages if each.exists()])
+        total = 0
+        for start in range(0, len(folders), _FOLDERS_AT_ONCE):
+            options = ("--summarize", "--total", "--one-file-system", "--block-size=1")
+            done = await _as_owner("du", *options, "--", *folders[start : start + _FOLDERS_AT_ONCE])
+            if not done.stdout:
+                raise SandboxError(f"Disk use could not be measured: {os.fsdecode(done.stderr).strip()}")
+            total += int(done.stdout.splitlines()[-1].split()[0])
+        return total, len(folders)
+
+    async def forget_home(self, storage: Path) -> None:
+        await self._remove(storage, "home")
+
+    async def delete(self, storage: Path) -> None:
+        if storage.exists():
+            if not (storage / _MARKER).exists() and any(storage.iterdir()):
+                raise SandboxError(f"{storage} is not a sandbox's storage, so it was left alone.")
+            await self._remove(storage, "workspace", "home")
+            (storage / _MARKER).unlink(missing_ok=True)
+            storage.rmdir()
+        _mark_of(storage).unlink(missing_ok=True)
+
+    async def _remove(self, storage: Path, *parts: str) -> None:
+        paths = (storage.absolute() / part for part in parts)
+        done = await _as_owner("rm", "--recursive", "--force", "--one-file-system", "--", *paths)
+        if done.returncode:
+            raise SandboxError(f"{storage} could not be cleared: {os.fsdecode(done.stderr).strip()}")
 
 
-async def forget_home(folder: Path) -> None:
-    """Removes the home in a storage folder that no sandbox is using. The next one gets an empty home."""
-    done = await _as_owner(
-        "rm", "--recursive", "--force", "--one-file-system", "--", folder.absolute() / "home"
-    )
-    if done.returncode:
-        raise SandboxError(f"The home in {folder} could not be emptied: {os.fsdecode(done.stderr).strip()}")
+def _mark_of(storage: Path) -> Path:
+    return storage.with_name(f"{storage.name}.unfinished")
 
 
 async def _as_owner(*command: str | Path) -> subprocess.CompletedProcess[bytes]:

@@ -54,8 +54,8 @@ async def _describe(quor: Runtime, directories: list[Directory]) -> list[Directo
     models, described = await _Models.load(quor), []
     for each in directories:
         workspace = quor.places.directory(each.id, each.owner_id)
-        facts = {"location": each.path, "availability": workspace.availability, "sandbox": workspace.status}
-        facts |= {"model_status": models.status_of(each.model)}
+        facts = {"location": each.path, "availability": await workspace.availability()}
+        facts |= {"sandbox": workspace.status, "model_status": models.status_of(each.model)}
         if (await quor.my_sandboxes.standings.of(each.owner_id)).status != "running":
             facts["availability"] = "unknown"
         count = len(await quor.sessions.in_directory(each.id))

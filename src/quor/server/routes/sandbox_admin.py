@@ -68,7 +68,9 @@ async def stop_member_sandbox(member: Member, quor: Quor, caller: Caller) -> Non
 async def list_member_directories(member: Member, quor: Quor) -> list[MemberDirectory]:
     return [
         MemberDirectory(
-            id=each.id, name=each.name, availability=quor.places.directory(each.id, member.id).availability
+            id=each.id,
+            name=each.name,
+            availability=await quor.places.directory(each.id, member.id).availability(),
         )
         for each in await quor.places.directories.of(member.id)
     ]
