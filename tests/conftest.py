@@ -1,6 +1,7 @@
 import gc
 import os
 import re
+from collections import Counter
 from contextlib import AsyncExitStack
 from functools import partial
 
@@ -22,6 +23,17 @@ _OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OL
 def pytest_collection_finish():
     gc.freeze()  # or the collector walks through all the libraries again and again
     gc.set_threshold(50_000)  # as the command does
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """For the last lines of scripts/test."""
+    if (path := os.environ.get("QUOR_TEST_SKIPPED")) and not hasattr(config, "workerinput"):
+        skipped = Counter(
+            (report.nodeid.partition("::")[0], report.longrepr[2].removeprefix("Skipped: "))
+            for report in terminalreporter.stats.get("skipped", [])
+        )
+        with open(path, "a") as file:
+            file.writelines(f"{suite} ({count} skipped): {why}\n" for (suite, why), count in skipped.items())
 
 
 @pytest.fixture(autouse=True)
