@@ -21,6 +21,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Ways In */
+        get: operations["ways_in"];
+        put?: never;
+        /** Log In */
+        post: operations["log_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/setup": {
         parameters: {
             query?: never;
@@ -41,7 +59,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/login": {
+    "/api/invitation/open": {
         parameters: {
             query?: never;
             header?: never;
@@ -50,8 +68,168 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Log In */
-        post: operations["log_in"];
+        /**
+         * Open Invitation
+         * @description It is not used up by this.
+         */
+        post: operations["open_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitation/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Accept Invitation
+         * @description Creates the account and logs it in.
+         */
+        post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/password-reset/request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Request Reset
+         * @description Emails a link if the address has an account. Neither the answer nor its time tells whether it has.
+         */
+        post: operations["request_reset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/password-reset/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open Reset
+         * @description It is not used up by this.
+         */
+        post: operations["open_reset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/password-reset/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish Reset
+         * @description Logs this browser in, and every other one out.
+         */
+        post: operations["finish_reset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sso/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin Sign On */
+        post: operations["begin_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sso/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Finish Sign On
+         * @description With what the provider sent back, from the browser that began it.
+         */
+        post: operations["finish_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ready": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Ready
+         * @description For a load balancer. It needs no login, and so gives no reason.
+         */
+        get: operations["ready"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Metrics
+         * @description In Prometheus's text format, for an admin or for the bearer of QUOR_METRICS_TOKEN.
+         */
+        get: operations["get_metrics"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -147,6 +325,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/spaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Spaces
+         * @description The caller's personal space, and then those that they are in, by name.
+         */
+        get: operations["list_spaces"];
+        put?: never;
+        /**
+         * Create Space
+         * @description The caller is its owner.
+         */
+        post: operations["create_space"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/spaces/{space_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Space */
+        get: operations["get_space"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Space
+         * @description For its owners. All its sessions go with it, and their files.
+         */
+        delete: operations["delete_space"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Space
+         * @description For its owners. A turn that is under way keeps its instructions, Skills and knowledge.
+         */
+        patch: operations["change_space"];
+        trace?: never;
+    };
+    "/api/spaces/{space_id}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Space Members
+         * @description By name; at most 1,000.
+         */
+        get: operations["list_space_members"];
+        put?: never;
+        /**
+         * Add Space Member
+         * @description For its owners. The new member can read every session in it, the earlier ones too.
+         */
+        post: operations["add_space_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/spaces/{space_id}/members/{member_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Space Member
+         * @description For its owners, and for anybody who leaves. Their turns and terminals end; their sessions stay.
+         */
+        delete: operations["remove_space_member"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Space Member
+         * @description For its owners. Becoming a viewer ends the member's turns and terminals there.
+         */
+        patch: operations["change_space_member"];
+        trace?: never;
+    };
     "/api/sessions": {
         parameters: {
             query?: never;
@@ -221,7 +496,7 @@ export interface paths {
         put?: never;
         /**
          * Mark Seen
-         * @description Clears `attention`.
+         * @description Clears `attention`, which is its sender's.
          */
         post: operations["mark_seen"];
         delete?: never;
@@ -261,11 +536,17 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Withdraw Message */
+        /**
+         * Withdraw Message
+         * @description In a shared space, for its sender and the space's owners.
+         */
         delete: operations["withdraw_message"];
         options?: never;
         head?: never;
-        /** Edit Message */
+        /**
+         * Edit Message
+         * @description In a shared space, only for its sender.
+         */
         patch: operations["edit_message"];
         trace?: never;
     };
@@ -766,6 +1047,201 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/schedule-times": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Preview Times */
+        get: operations["preview_times"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{session_id}/schedule-draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Draft Schedule
+         * @description What a schedule would need to do the same again. Nothing is saved.
+         */
+        get: operations["draft_schedule"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Schedules */
+        get: operations["list_schedules"];
+        put?: never;
+        /** Create Schedule */
+        post: operations["create_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Schedule */
+        get: operations["get_schedule"];
+        /** Change Schedule */
+        put: operations["change_schedule"];
+        post?: never;
+        /**
+         * Delete Schedule
+         * @description With its files and its runs' sessions. Its working directory and shared app stay.
+         */
+        delete: operations["delete_schedule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pause Schedule
+         * @description A run that is under way goes on.
+         */
+        post: operations["pause_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume Schedule */
+        post: operations["resume_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Runs
+         * @description The latest first.
+         */
+        get: operations["list_runs"];
+        put?: never;
+        /**
+         * Run Schedule
+         * @description Now, even if it is paused. 409 while a run is under way.
+         */
+        post: operations["run_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Grant For Schedule
+         * @description Answers a run's approval for that run and all later ones. Other answers go to /api/approvals.
+         */
+        post: operations["grant_for_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Schedule File
+         * @description Each run finds it in attachments/. It replaces one of the same name. 413 past a limit.
+         */
+        post: operations["add_schedule_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedules/{schedule_id}/files/{file_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove Schedule File */
+        delete: operations["remove_schedule_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{session_id}/app": {
         parameters: {
             query?: never;
@@ -1074,6 +1550,23 @@ export interface paths {
         post?: never;
         /** Delete Skill File */
         delete: operations["delete_skill_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skill-policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Skill Policy */
+        get: operations["get_skill_policy"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1557,7 +2050,7 @@ export interface paths {
         };
         /**
          * List Waiting Approvals
-         * @description In all of the caller's sessions, the oldest first.
+         * @description Those that the caller can answer, in every space, the oldest first.
          */
         get: operations["list_waiting_approvals"];
         put?: never;
@@ -1594,6 +2087,189 @@ export interface paths {
         };
         /** Get Network */
         get: operations["get_network"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Notices
+         * @description The newest first.
+         */
+        get: operations["list_notices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/unread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count Unread */
+        get: operations["count_unread"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mark Notices Read
+         * @description With `{}`, all of them.
+         */
+        post: operations["mark_notices_read"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Notice Choices */
+        get: operations["notice_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/email": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Choose Email */
+        put: operations["choose_email"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/webhook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Webhook
+         * @description Replaces the caller's webhook, and its secret.
+         */
+        put: operations["set_webhook"];
+        post?: never;
+        /** Remove Webhook */
+        delete: operations["remove_webhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notices/webhook/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Test Webhook */
+        post: operations["test_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** My Usage */
+        get: operations["my_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export My Usage
+         * @description As CSV, with a row for each day and model.
+         */
+        get: operations["export_my_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/usage/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** My Budget */
+        get: operations["my_budget"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2089,7 +2765,7 @@ export interface paths {
         put?: never;
         /**
          * Save Model
-         * @description Replaces a saved model of the same provider and name, which is how its key is changed.
+         * @description Replaces a saved model of the same provider and name.
          */
         post: operations["save_model"];
         delete?: never;
@@ -2112,6 +2788,26 @@ export interface paths {
          * @description Asks the model to say hello, and saves nothing.
          */
         post: operations["test_model"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/models/test-saved": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Test Saved Model
+         * @description The same, for one that is set up already.
+         */
+        post: operations["test_saved_model"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2152,7 +2848,11 @@ export interface paths {
         delete: operations["remove_model"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change Model
+         * @description It holds from each session's next turn. A model that is off fails the turns of its sessions.
+         */
+        patch: operations["change_model"];
         trace?: never;
     };
     "/api/admin/users": {
@@ -2183,11 +2883,310 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Erase User
+         * @description A deactivated user and all that they own, for good. If it is cut short, ask again.
+         */
+        delete: operations["erase_user"];
         options?: never;
         head?: never;
         /** Change User */
         patch: operations["change_user"];
+        trace?: never;
+    };
+    "/api/admin/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find Members */
+        get: operations["find_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/switch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Rollout */
+        get: operations["get_rollout"];
+        /**
+         * Switch Organization
+         * @description Whether Sandbox is on for those with no switch of their own, or of a group's.
+         */
+        put: operations["switch_organization"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/groups/{group_id}/switch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Switch Group
+         * @description Where a user's groups differ, off wins.
+         */
+        put: operations["switch_group"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/switch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Switch User
+         * @description It overrides their groups' and the organization's.
+         */
+        put: operations["switch_user"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/password-reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make Password Reset
+         * @description A one-time link, which is emailed too where mail is set up.
+         */
+        post: operations["make_password_reset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/deactivate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Deactivate User
+         * @description Ends their logins, tokens, turns and sandboxes, and pauses what they hold. Nothing is deleted.
+         */
+        post: operations["deactivate_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/reactivate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reactivate User */
+        post: operations["reactivate_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/holdings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Holdings
+         * @description What a deactivation pauses.
+         */
+        get: operations["list_holdings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/hand-over": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Hand Over */
+        post: operations["hand_over"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/identity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Unlink Identity
+         * @description Their next single sign-on links them afresh, by their email address.
+         */
+        delete: operations["unlink_identity"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Invitations
+         * @description Those that have not been accepted, the latest first.
+         */
+        get: operations["list_invitations"];
+        put?: never;
+        /**
+         * Invite
+         * @description A link for each address, which is emailed too where mail is set up.
+         */
+        post: operations["invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/invitations/{invitation_id}/resend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resend Invitation
+         * @description With a new link and a new week. The old link stops working.
+         */
+        post: operations["resend_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/invitations/{invitation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke Invitation */
+        delete: operations["revoke_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Sign On */
+        get: operations["get_sign_on"];
+        /**
+         * Set Sign On
+         * @description Making it the only way in logs out those who have never used it. API tokens go on working.
+         */
+        put: operations["set_sign_on"];
+        post?: never;
+        /** Remove Sign On */
+        delete: operations["remove_sign_on"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/sso/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Test Sign On
+         * @description Begins a sign-in whose `finish` only reports what it would do.
+         */
+        post: operations["test_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/admin/sandboxes": {
@@ -2364,6 +3363,304 @@ export interface paths {
         patch: operations["change_app"];
         trace?: never;
     };
+    "/api/admin/apps/{app_id}/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List App Connections */
+        get: operations["list_app_connections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/apps/{app_id}/connections/{user_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Disconnect Member
+         * @description Quor forgets their credential. They can connect again.
+         */
+        delete: operations["disconnect_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/sandboxes/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Sandboxes
+         * @description By email. `search` is any part of a name or an address.
+         */
+        get: operations["search_sandboxes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/sandbox/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Member Sandbox */
+        post: operations["start_member_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/sandbox/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop Member Sandbox
+         * @description Interrupts their turns, and ends their terminals and processes. They can start it again.
+         */
+        post: operations["stop_member_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}/directories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Member Directories */
+        get: operations["list_member_directories"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/skills/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Skill Policy
+         * @description What is shared already stays so.
+         */
+        put: operations["set_skill_policy"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/skills/built-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Built In Skills */
+        get: operations["list_built_in_skills"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/skills/built-in/{skill_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Switch Built In Skill
+         * @description One that is off leaves every session at its next turn.
+         */
+        patch: operations["switch_built_in_skill"];
+        trace?: never;
+    };
+    "/api/admin/skills/shared": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Shared Skills
+         * @description With any group or with the organization, by name.
+         */
+        get: operations["list_shared_skills"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/skills/shared/{skill_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Shared Skill
+         * @description Its SKILL.md.
+         */
+        get: operations["read_shared_skill"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Reshare Skill
+         * @description Withdraws it, or gives it to everyone. Its owner keeps it.
+         */
+        patch: operations["reshare_skill"];
+        trace?: never;
+    };
+    "/api/admin/knowledge/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List All Sources
+         * @description Private ones too, by name.
+         */
+        get: operations["list_all_sources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/knowledge/sources/{source_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Source
+         * @description With its index and its uploaded files.
+         */
+        delete: operations["remove_source"];
+        options?: never;
+        head?: never;
+        /**
+         * Pause Source
+         * @description A paused source is not synced and takes no uploads. What it holds can still be found.
+         */
+        patch: operations["pause_source"];
+        trace?: never;
+    };
+    "/api/admin/instructions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Instructions */
+        get: operations["get_instructions"];
+        /**
+         * Set Instructions
+         * @description Every turn that starts from now on has them in its prompt, and so do its subagents.
+         */
+        put: operations["set_instructions"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/upload-limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Upload Limits */
+        get: operations["get_upload_limits"];
+        /**
+         * Set Upload Limits
+         * @description Sizes are bytes. They hold for the next upload, and nothing that is stored is removed.
+         */
+        put: operations["set_upload_limits"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/policy": {
         parameters: {
             query?: never;
@@ -2424,6 +3721,203 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/mail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Mail Server */
+        get: operations["mail_server"];
+        /** Set Mail Server */
+        put: operations["set_mail_server"];
+        post?: never;
+        /** Remove Mail Server */
+        delete: operations["remove_mail_server"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/mail/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Test Mail Server
+         * @description Sends the caller an email.
+         */
+        post: operations["test_mail_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All Usage */
+        get: operations["all_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/usage/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Usage By User
+         * @description Those with any use, the dearest first.
+         */
+        get: operations["usage_by_user"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/usage/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Usage
+         * @description As CSV, with a row for each user, day and model.
+         */
+        get: operations["export_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Shared Budgets */
+        get: operations["shared_budgets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/budgets/organization": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Organization Budget
+         * @description For all users together.
+         */
+        put: operations["set_organization_budget"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/budgets/default": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Default Budget
+         * @description For each user who has none of their own.
+         */
+        put: operations["set_default_budget"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/budgets/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * User Budgets
+         * @description Those who have spent most this month come first.
+         */
+        get: operations["user_budgets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/budgets/users/{user_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set User Budget
+         * @description It takes the default's place whole, so `{}` exempts them from it.
+         */
+        put: operations["set_user_budget"];
+        post?: never;
+        /**
+         * Remove User Budget
+         * @description Puts them back on the default.
+         */
+        delete: operations["remove_user_budget"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/audit": {
         parameters: {
             query?: never;
@@ -2461,10 +3955,120 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Readiness Checks */
+        get: operations["list_readiness_checks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Retention */
+        get: operations["get_retention"];
+        /**
+         * Set Retention
+         * @description What is older starts to go within seconds, for good.
+         */
+        put: operations["set_retention"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/retention/effect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Retention Effect
+         * @description How much that policy would delete now.
+         */
+        get: operations["get_retention_effect"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Acceptance */
+        Acceptance: {
+            /**
+             * Secret
+             * Format: password
+             */
+            secret: string;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Password
+             * Format: password
+             * @description At least 8 characters.
+             */
+            password: string;
+        };
+        /** Account */
+        Account: {
+            /** Id */
+            id: string;
+            /** Email */
+            email: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "member" | "admin";
+            /** Operator */
+            operator: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Active
+             * @default true
+             */
+            active?: boolean;
+            /** Sandbox On */
+            sandbox_on: boolean;
+        };
+        /** AccountAddress */
+        AccountAddress: {
+            /** Email */
+            email: string;
+        };
         /** ActionInfo */
         ActionInfo: {
             /** Name */
@@ -2680,6 +4284,11 @@ export interface components {
             /** Session Id */
             session_id: string;
             /**
+             * Sender Id
+             * @description Whose credentials the request would use. In a shared space only they can answer.
+             */
+            sender_id?: string | null;
+            /**
              * Call Id
              * @description The tool call that waits for it; null for a connection from inside the sandbox.
              */
@@ -2758,6 +4367,14 @@ export interface components {
             why: string;
             /** Detail */
             detail: string;
+        };
+        /** Arrival */
+        Arrival: {
+            user: components["schemas"]["Account"];
+            /** Return To */
+            return_to: string;
+            /** @description For an admin's test, which changes nobody's login. */
+            trial: components["schemas"]["Trial"] | null;
         };
         /** ArtifactCheck */
         ArtifactCheck: {
@@ -2974,6 +4591,27 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** BudgetUse */
+        BudgetUse: {
+            budget: components["schemas"]["MonthlyBudget-Output"];
+            used: components["schemas"]["Figures"];
+            /**
+             * Resets On
+             * Format: date
+             */
+            resets_on: string;
+        };
+        /** BuiltInSkill */
+        BuiltInSkill: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Enabled */
+            enabled: boolean;
+        };
         /** Call */
         Call: {
             /**
@@ -3136,6 +4774,25 @@ export interface components {
             /** App Id */
             app_id: string;
         };
+        /** ConnectedMember */
+        ConnectedMember: {
+            /** User Id */
+            user_id: string;
+            /** Email */
+            email: string;
+            /**
+             * Account
+             * @description What the App calls them, if it says.
+             */
+            account: string;
+            /** Expired */
+            expired: boolean;
+            /**
+             * Connected At
+             * Format: date-time
+             */
+            connected_at: string;
+        };
         /** CredentialInfo */
         CredentialInfo: {
             /** Name */
@@ -3172,6 +4829,37 @@ export interface components {
              */
             created_at: string;
         };
+        /** DayUsage */
+        DayUsage: {
+            /** Requests */
+            requests: number;
+            /**
+             * Input Tokens
+             * @description Cached ones included.
+             */
+            input_tokens: number;
+            /** Cached Tokens */
+            cached_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost
+             * @description US dollars, without the unpriced requests; null if there are no others.
+             */
+            cost: number | null;
+            /**
+             * Unpriced Requests
+             * @description Those to a model whose price was not known.
+             */
+            unpriced_requests: number;
+            /** Model */
+            model: string;
+            /**
+             * Day
+             * Format: date
+             */
+            day: string;
+        };
         /**
          * Delta
          * @description Live, and never stored. Its text adds to a draft, which a later stored event replaces.
@@ -3195,6 +4883,11 @@ export interface components {
             call_id: string | null;
             /** Text */
             text: string;
+        };
+        /** Departure */
+        Departure: {
+            /** Url */
+            url: string;
         };
         /**
          * DirectoryChange
@@ -3306,6 +4999,91 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Draft */
+        Draft: {
+            /** Name */
+            name: string;
+            /**
+             * Prompt
+             * @description The session's messages, less those that were undone.
+             */
+            prompt: string;
+            /** Model */
+            model: string | null;
+            /** Skills */
+            skills: string[];
+            /**
+             * Apps
+             * @description Those that were picked or used.
+             */
+            apps: string[];
+            /**
+             * Grants
+             * @description What the caller allowed for the whole session.
+             */
+            grants: string[];
+            /** Network Mode */
+            network_mode: ("off" | "packages" | "guarded" | "open") | null;
+            /** Directory Id */
+            directory_id: string | null;
+            /** Share Id */
+            share_id: string | null;
+            /** Attachments */
+            attachments: components["schemas"]["Upload"][];
+        };
+        /** EmailChoice */
+        EmailChoice: {
+            /** Wanted */
+            wanted: boolean;
+        };
+        /** Expired */
+        Expired: {
+            /** Sessions */
+            sessions: number;
+            /** Checkpoints */
+            checkpoints: number;
+            /** Audit */
+            audit: number;
+        };
+        /** Failure */
+        Failure: {
+            /**
+             * Channel
+             * @enum {string}
+             */
+            channel: "email" | "webhook";
+            /** Problem */
+            problem: string;
+            /**
+             * Due At
+             * @description When it is tried again; null if it has been given up.
+             */
+            due_at: string | null;
+        };
+        /** Figures */
+        Figures: {
+            /** Requests */
+            requests: number;
+            /**
+             * Input Tokens
+             * @description Cached ones included.
+             */
+            input_tokens: number;
+            /** Cached Tokens */
+            cached_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost
+             * @description US dollars, without the unpriced requests; null if there are no others.
+             */
+            cost: number | null;
+            /**
+             * Unpriced Requests
+             * @description Those to a model whose price was not known.
+             */
+            unpriced_requests: number;
+        };
         /** FileChange */
         FileChange: {
             /** Path */
@@ -3381,6 +5159,46 @@ export interface components {
             /** Model */
             model?: string | null;
         };
+        /** Found[ConnectedMember] */
+        Found_ConnectedMember_: {
+            /** Entries */
+            entries: components["schemas"]["ConnectedMember"][];
+            /**
+             * Total
+             * @description Of all pages.
+             */
+            total: number;
+        };
+        /** Found[ListedSandbox] */
+        Found_ListedSandbox_: {
+            /** Entries */
+            entries: components["schemas"]["ListedSandbox"][];
+            /**
+             * Total
+             * @description Of all pages.
+             */
+            total: number;
+        };
+        /** Found[OverseenSource] */
+        Found_OverseenSource_: {
+            /** Entries */
+            entries: components["schemas"]["OverseenSource"][];
+            /**
+             * Total
+             * @description Of all pages.
+             */
+            total: number;
+        };
+        /** Found[SharedSkill] */
+        Found_SharedSkill_: {
+            /** Entries */
+            entries: components["schemas"]["SharedSkill"][];
+            /**
+             * Total
+             * @description Of all pages.
+             */
+            total: number;
+        };
         /** FromRepository */
         FromRepository: {
             /**
@@ -3435,6 +5253,11 @@ export interface components {
              */
             token: string;
         };
+        /** Granting */
+        Granting: {
+            /** Approval Id */
+            approval_id: string;
+        };
         /** Group */
         Group: {
             /** Id */
@@ -3443,6 +5266,10 @@ export interface components {
             name: string;
             /** Members */
             members: string[];
+            /** Claimed */
+            claimed: string[];
+            /** Sandbox */
+            sandbox: boolean | null;
         };
         /** GroupDraft */
         GroupDraft: {
@@ -3454,6 +5281,14 @@ export interface components {
              */
             members?: string[];
         };
+        /** Handover */
+        Handover: {
+            /**
+             * To
+             * @description The id of the member who takes over.
+             */
+            to: string;
+        };
         /** Health */
         Health: {
             /**
@@ -3463,6 +5298,33 @@ export interface components {
             status: "ok";
             /** Needs Setup */
             needs_setup: boolean;
+        };
+        /** Held */
+        Held: {
+            /** Noun */
+            noun: string;
+            /** Count */
+            count: number;
+        };
+        /** InboxNotice */
+        InboxNotice: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Text */
+            text: string;
+            /** Link */
+            link: string;
+            /** Read */
+            read: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Failures */
+            failures: components["schemas"]["Failure"][];
         };
         /** InstalledTool */
         InstalledTool: {
@@ -3480,6 +5342,35 @@ export interface components {
              * @description For a library, how Python imports it.
              */
             commands: string[];
+        };
+        /** Invitation */
+        Invitation: {
+            /** Id */
+            id: string;
+            /** Email */
+            email: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "member" | "admin";
+            /** Groups */
+            groups: string[];
+            /** Inviter */
+            inviter: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** InvitationKey */
+        InvitationKey: {
+            /**
+             * Secret
+             * Format: password
+             */
+            secret: string;
         };
         /** IssuedToken */
         IssuedToken: {
@@ -3625,6 +5516,12 @@ export interface components {
              * @enum {string}
              */
             state: "idle" | "waiting" | "reading" | "embedding";
+            /**
+             * Paused
+             * @description By an admin: it is not synced, and takes no uploads.
+             * @default false
+             */
+            paused: boolean;
             /** Synced At */
             synced_at: string | null;
             /**
@@ -3719,6 +5616,26 @@ export interface components {
             /** @description Bytes for a file, files for an upload, and bytes in all. */
             limits: components["schemas"]["LibraryLimits"];
         };
+        /** Link */
+        Link: {
+            /** Email */
+            email: string;
+            /**
+             * Url
+             * @description Shown this once.
+             */
+            url: string;
+            /**
+             * Emailed
+             * @default false
+             */
+            emailed: boolean;
+            /**
+             * Problem
+             * @description Why it was not emailed, though mail is set up.
+             */
+            problem: string | null;
+        };
         /** ListedProcess */
         ListedProcess: {
             /** Workspace Id */
@@ -3744,6 +5661,125 @@ export interface components {
             memory: number;
             /** Cpu Seconds */
             cpu_seconds: number;
+        };
+        /** ListedSandbox */
+        ListedSandbox: {
+            /** User Id */
+            user_id: string;
+            /**
+             * Binding
+             * @enum {string}
+             */
+            binding: "bound" | "unbound" | "disabled";
+            /** Memory */
+            memory: number | null;
+            /** Cores */
+            cores: number | null;
+            /** Default Memory */
+            default_memory: number;
+            /** Default Cores */
+            default_cores: number;
+            /** Email */
+            email: string;
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "running" | "stopped" | "unbound" | "disabled";
+            /** Last Access */
+            last_access: string | null;
+            /**
+             * Awake
+             * @description How many of their workspaces have a sandbox on this server now.
+             */
+            awake: number;
+            /** Directories */
+            directories: number;
+        };
+        /** ListedSchedule */
+        ListedSchedule: {
+            /** Name */
+            name: string;
+            /** Prompt */
+            prompt: string;
+            /**
+             * Cron
+             * @description Five fields, or a name such as `@daily`.
+             */
+            cron: string;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone: string;
+            /**
+             * Model
+             * @description Null is the working directory's, or the default.
+             */
+            model: string | null;
+            /**
+             * Skills
+             * @default []
+             */
+            skills: string[];
+            /**
+             * Apps
+             * @default []
+             */
+            apps: string[];
+            /**
+             * Grants
+             * @description What a run may do without asking: `host NAME[:PORT]`, `action APP: NAME`, or `web`.
+             * @default []
+             */
+            grants: string[];
+            /** Network Mode */
+            network_mode: ("off" | "packages" | "guarded" | "open") | null;
+            /**
+             * Directory Id
+             * @description A working directory, in which each run finds what the last one left.
+             */
+            directory_id: string | null;
+            /**
+             * Share Id
+             * @description A shared app of the owner's, which each completed run publishes again at the same link.
+             */
+            share_id: string | null;
+            /**
+             * Notify
+             * @default always
+             * @enum {string}
+             */
+            notify: "always" | "problems";
+            /** Id */
+            id: string;
+            /** Owner Id */
+            owner_id: string;
+            /**
+             * Next Run At
+             * @description Null while it is paused.
+             */
+            next_run_at: string | null;
+            /**
+             * Pause Reason
+             * @description Empty unless Quor paused it.
+             */
+            pause_reason: string;
+            /**
+             * Problem
+             * @description What would stop its next run, such as an App's expired connection.
+             */
+            problem: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** In Words */
+            in_words: string;
+            last_run: components["schemas"]["Run"] | null;
         };
         /**
          * Listener
@@ -3771,6 +5807,30 @@ export interface components {
              * Format: password
              */
             password: string;
+        };
+        /** MailServer */
+        MailServer: {
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 587
+             */
+            port: number;
+            /**
+             * Security
+             * @description With `starttls` and `tls` the certificate is verified. `none` is for a relay that needs no login.
+             * @default starttls
+             * @enum {string}
+             */
+            security: "starttls" | "tls" | "none";
+            /**
+             * Username
+             * @default
+             */
+            username: string;
+            /** Sender */
+            sender: string;
         };
         /** ManagedApp */
         ManagedApp: {
@@ -3810,6 +5870,67 @@ export interface components {
             /** Enabled */
             enabled: boolean;
         };
+        /** Member */
+        Member: {
+            /** Id */
+            id: string;
+            /** Email */
+            email: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "member" | "admin";
+            /** Operator */
+            operator: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Active
+             * @default true
+             */
+            active?: boolean;
+            /** Sandbox On */
+            sandbox_on: boolean;
+            /**
+             * Sandbox
+             * @description Their own switch. Null leaves it to their groups and the organization.
+             */
+            sandbox: boolean | null;
+            /** Single Sign On */
+            single_sign_on: boolean;
+            /** Last Login At */
+            last_login_at: string | null;
+            /**
+             * Groups
+             * @description Their names.
+             */
+            groups: string[];
+        };
+        /** MemberDirectory */
+        MemberDirectory: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Availability
+             * @enum {string}
+             */
+            availability: "available" | "deleted" | "unknown";
+        };
+        /** MemberPage */
+        MemberPage: {
+            /** Members */
+            members: components["schemas"]["Member"][];
+            /** Total */
+            total: number;
+        };
         /** MemberSandbox */
         MemberSandbox: {
             /** User Id */
@@ -3838,6 +5959,21 @@ export interface components {
             /** Text */
             text: string;
         };
+        /**
+         * ModelChange
+         * @description What is left out stays as it is.
+         */
+        ModelChange: {
+            /**
+             * Enabled
+             * @default true
+             */
+            enabled?: boolean;
+            /** @description Null goes back to the published price. */
+            price?: components["schemas"]["Price"] | null;
+            /** Api Key */
+            api_key?: string | null;
+        };
         /** ModelForm */
         ModelForm: {
             /**
@@ -3865,6 +6001,68 @@ export interface components {
             offers: components["schemas"]["Offer"][];
             /** Providers */
             providers: components["schemas"]["ProviderHint"][];
+        };
+        /** ModelTrial */
+        ModelTrial: {
+            /** Id */
+            id: string;
+            /**
+             * Api Key
+             * @description To try in place of its own.
+             */
+            api_key?: string | null;
+        };
+        /** ModelUsage */
+        ModelUsage: {
+            /** Requests */
+            requests: number;
+            /**
+             * Input Tokens
+             * @description Cached ones included.
+             */
+            input_tokens: number;
+            /** Cached Tokens */
+            cached_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost
+             * @description US dollars, without the unpriced requests; null if there are no others.
+             */
+            cost: number | null;
+            /**
+             * Unpriced Requests
+             * @description Those to a model whose price was not known.
+             */
+            unpriced_requests: number;
+            /** Model */
+            model: string;
+        };
+        /**
+         * MonthlyBudget
+         * @description Whichever is reached first ends it. With neither, there is no limit.
+         */
+        "MonthlyBudget-Input": {
+            /** Dollars */
+            dollars?: number | null;
+            /**
+             * Tokens
+             * @description Read and written, cached or not.
+             */
+            tokens?: number | null;
+        };
+        /**
+         * MonthlyBudget
+         * @description Whichever is reached first ends it. With neither, there is no limit.
+         */
+        "MonthlyBudget-Output": {
+            /** Dollars */
+            dollars: number | null;
+            /**
+             * Tokens
+             * @description Read and written, cached or not.
+             */
+            tokens: number | null;
         };
         /** Move */
         Move: {
@@ -4009,6 +6207,22 @@ export interface components {
             /** Name */
             name: string;
         };
+        /** NewInvitations */
+        NewInvitations: {
+            /** Emails */
+            emails: string[];
+            /**
+             * Role
+             * @default member
+             * @enum {string}
+             */
+            role?: "member" | "admin";
+            /**
+             * Groups
+             * @default []
+             */
+            groups?: string[];
+        };
         /** NewKnowledgeSource */
         NewKnowledgeSource: {
             /**
@@ -4038,6 +6252,35 @@ export interface components {
              * @default []
              */
             group_ids?: string[];
+        };
+        /** NewMailServer */
+        NewMailServer: {
+            /** Host */
+            host: string;
+            /**
+             * Port
+             * @default 587
+             */
+            port?: number;
+            /**
+             * Security
+             * @description With `starttls` and `tls` the certificate is verified. `none` is for a relay that needs no login.
+             * @default starttls
+             * @enum {string}
+             */
+            security?: "starttls" | "tls" | "none";
+            /**
+             * Username
+             * @default
+             */
+            username?: string;
+            /** Sender */
+            sender: string;
+            /**
+             * Password
+             * @description Leave it out to keep the one that is saved.
+             */
+            password?: string | null;
         };
         /**
          * NewMcpServer
@@ -4118,11 +6361,88 @@ export interface components {
              */
             default?: boolean;
         };
+        /** NewSchedule */
+        NewSchedule: {
+            /** Name */
+            name: string;
+            /** Prompt */
+            prompt: string;
+            /**
+             * Cron
+             * @description Five fields, or a name such as `@daily`.
+             */
+            cron: string;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone?: string;
+            /**
+             * Model
+             * @description Null is the working directory's, or the default.
+             */
+            model?: string | null;
+            /**
+             * Skills
+             * @default []
+             */
+            skills?: string[];
+            /**
+             * Apps
+             * @default []
+             */
+            apps?: string[];
+            /**
+             * Grants
+             * @description What a run may do without asking: `host NAME[:PORT]`, `action APP: NAME`, or `web`.
+             * @default []
+             */
+            grants?: string[];
+            /** Network Mode */
+            network_mode?: ("off" | "packages" | "guarded" | "open") | null;
+            /**
+             * Directory Id
+             * @description A working directory, in which each run finds what the last one left.
+             */
+            directory_id?: string | null;
+            /**
+             * Share Id
+             * @description A shared app of the owner's, which each completed run publishes again at the same link.
+             */
+            share_id?: string | null;
+            /**
+             * Notify
+             * @default always
+             * @enum {string}
+             */
+            notify?: "always" | "problems";
+            /**
+             * Paused
+             * @default false
+             */
+            paused?: boolean;
+            /**
+             * Session Id
+             * @description The one that it is made from.
+             */
+            session_id?: string | null;
+            /**
+             * Attachment Ids
+             * @description That session's, to copy.
+             * @default []
+             */
+            attachment_ids?: string[];
+        };
         /** NewSession */
         NewSession: {
             /**
+             * Space Id
+             * @description Otherwise the caller's personal space.
+             */
+            space_id?: string | null;
+            /**
              * Model
-             * @description An id from /api/models; otherwise the default.
+             * @description An id from /api/models; otherwise the space's.
              */
             model?: string | null;
             /**
@@ -4143,6 +6463,22 @@ export interface components {
             directory_id?: string | null;
             /** @description Cloned before the first turn. */
             repository?: components["schemas"]["FromRepository"] | null;
+        };
+        /** NewSpace */
+        NewSpace: {
+            /** Name */
+            name: string;
+        };
+        /** NewSpaceMember */
+        NewSpaceMember: {
+            /** Email */
+            email: string;
+            /**
+             * Role
+             * @default editor
+             * @enum {string}
+             */
+            role?: "owner" | "editor" | "viewer";
         };
         /** NewToken */
         NewToken: {
@@ -4170,6 +6506,14 @@ export interface components {
              * @enum {string}
              */
             role?: "member" | "admin";
+        };
+        /** NewWebhook */
+        NewWebhook: {
+            /**
+             * Url
+             * Format: password
+             */
+            url: string;
         };
         /**
          * Notice
@@ -4205,6 +6549,28 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** NoticeChoices */
+        NoticeChoices: {
+            /** Email */
+            email: boolean;
+            /** Mail Is Set Up */
+            mail_is_set_up: boolean;
+            /**
+             * Webhook Host
+             * @description The rest of its address is a secret.
+             */
+            webhook_host: string | null;
+        };
+        /** NoticesRead */
+        NoticesRead: {
+            /** Ids */
+            ids?: string[] | null;
+            /**
+             * Link
+             * @description Those that lead to this page.
+             */
+            link?: string | null;
+        };
         /** OAuthSetUp */
         OAuthSetUp: {
             /** Callback Url */
@@ -4221,6 +6587,13 @@ export interface components {
         };
         /** Offer */
         Offer: {
+            /**
+             * Enabled
+             * @default true
+             */
+            enabled?: boolean;
+            /** @description Null is the published price, if one is known. */
+            price?: components["schemas"]["Price"] | null;
             /** Id */
             id: string;
             /** Provider */
@@ -4234,6 +6607,54 @@ export interface components {
             source: "saved" | "environment" | "detected";
             /** Default */
             default: boolean;
+        };
+        /** OrganizationSwitch */
+        OrganizationSwitch: {
+            /** On */
+            on: boolean;
+        };
+        /** OverseenSource */
+        OverseenSource: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "uploads" | "folder" | "git" | "website" | "google-drive" | "slack" | "notion";
+            /**
+             * Owner
+             * @description An email address. Null if it was added in the server's terminal.
+             */
+            owner: string | null;
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "private" | "group" | "organization";
+            /**
+             * Groups
+             * @description Their names.
+             */
+            groups: string[];
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "idle" | "syncing" | "failed" | "paused";
+            /** Synced At */
+            synced_at: string | null;
+            /** Documents */
+            documents: number;
+            /** Passages */
+            passages: number;
+            /**
+             * Uploaded
+             * @description Bytes of uploaded files that are kept for it.
+             */
+            uploaded: number;
         };
         /** PagePreview */
         PagePreview: {
@@ -4276,10 +6697,87 @@ export interface components {
              */
             new: string;
         };
+        /**
+         * Person
+         * @description Who the provider says has signed in.
+         */
+        Person: {
+            /** Issuer */
+            issuer: string;
+            /** Subject */
+            subject: string;
+            /** Email */
+            email: string | null;
+            /** Verified */
+            verified: boolean;
+            /** Name */
+            name: string;
+            /** Groups */
+            groups: string[] | null;
+        };
         /** Place */
         Place: {
             /** Path */
             path: string;
+        };
+        /**
+         * Plan
+         * @description All that the user chooses.
+         */
+        Plan: {
+            /** Name */
+            name: string;
+            /** Prompt */
+            prompt: string;
+            /**
+             * Cron
+             * @description Five fields, or a name such as `@daily`.
+             */
+            cron: string;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone?: string;
+            /**
+             * Model
+             * @description Null is the working directory's, or the default.
+             */
+            model?: string | null;
+            /**
+             * Skills
+             * @default []
+             */
+            skills?: string[];
+            /**
+             * Apps
+             * @default []
+             */
+            apps?: string[];
+            /**
+             * Grants
+             * @description What a run may do without asking: `host NAME[:PORT]`, `action APP: NAME`, or `web`.
+             * @default []
+             */
+            grants?: string[];
+            /** Network Mode */
+            network_mode?: ("off" | "packages" | "guarded" | "open") | null;
+            /**
+             * Directory Id
+             * @description A working directory, in which each run finds what the last one left.
+             */
+            directory_id?: string | null;
+            /**
+             * Share Id
+             * @description A shared app of the owner's, which each completed run publishes again at the same link.
+             */
+            share_id?: string | null;
+            /**
+             * Notify
+             * @default always
+             * @enum {string}
+             */
+            notify?: "always" | "problems";
         };
         /** Policy */
         "Policy-Input": {
@@ -4404,6 +6902,21 @@ export interface components {
              */
             host_registries: string[];
         };
+        /**
+         * Price
+         * @description US dollars for a million tokens.
+         */
+        Price: {
+            /** Input */
+            input: number;
+            /** Output */
+            output: number;
+            /**
+             * Cached
+             * @description For input read from a cache. Null is `input`.
+             */
+            cached?: number | null;
+        };
         /** Problem */
         Problem: {
             /** Detail */
@@ -4420,6 +6933,121 @@ export interface components {
              * @description Tells it from a later process with the same `pid`.
              */
             started: number;
+        };
+        /** Provider */
+        Provider: {
+            /** Issuer */
+            issuer: string;
+            /** Client Id */
+            client_id: string;
+            /**
+             * Name
+             * @description For the button on the login page.
+             * @default
+             */
+            name: string;
+            /**
+             * Mode
+             * @description While it is `off`, an admin can still test it. With `only`, passwords are refused.
+             * @default off
+             * @enum {string}
+             */
+            mode: "off" | "optional" | "only";
+            /**
+             * Scopes
+             * @description Beyond `openid email profile`, with spaces between.
+             * @default
+             */
+            scopes: string;
+            /**
+             * Domains
+             * @description Of the email addresses that may sign in. With none, any may.
+             * @default []
+             */
+            domains: string[];
+            /**
+             * Create Accounts
+             * @description Otherwise only members, and those who have been invited, get in.
+             * @default false
+             */
+            create_accounts: boolean;
+            /**
+             * Groups Claim
+             * @description Its name, or a path with dots. With none, groups are left alone.
+             * @default
+             */
+            groups_claim: string;
+            /**
+             * Create Groups
+             * @default true
+             */
+            create_groups: boolean;
+            /**
+             * Admin Group
+             * @description If one is named, it decides each user's role whenever they sign in.
+             * @default
+             */
+            admin_group: string;
+        };
+        /** ProviderDraft */
+        ProviderDraft: {
+            /** Issuer */
+            issuer: string;
+            /** Client Id */
+            client_id: string;
+            /**
+             * Name
+             * @description For the button on the login page.
+             * @default
+             */
+            name?: string;
+            /**
+             * Mode
+             * @description While it is `off`, an admin can still test it. With `only`, passwords are refused.
+             * @default off
+             * @enum {string}
+             */
+            mode?: "off" | "optional" | "only";
+            /**
+             * Scopes
+             * @description Beyond `openid email profile`, with spaces between.
+             * @default
+             */
+            scopes?: string;
+            /**
+             * Domains
+             * @description Of the email addresses that may sign in. With none, any may.
+             * @default []
+             */
+            domains?: string[];
+            /**
+             * Create Accounts
+             * @description Otherwise only members, and those who have been invited, get in.
+             * @default false
+             */
+            create_accounts?: boolean;
+            /**
+             * Groups Claim
+             * @description Its name, or a path with dots. With none, groups are left alone.
+             * @default
+             */
+            groups_claim?: string;
+            /**
+             * Create Groups
+             * @default true
+             */
+            create_groups?: boolean;
+            /**
+             * Admin Group
+             * @description If one is named, it decides each user's role whenever they sign in.
+             * @default
+             */
+            admin_group?: string;
+            /**
+             * Client Secret
+             * @description Leave it out to keep the saved one. Empty is for a public client, which has none.
+             */
+            client_secret?: string | null;
         };
         /** ProviderHint */
         ProviderHint: {
@@ -4523,6 +7151,8 @@ export interface components {
         QueuedMessage: {
             /** Id */
             id: string;
+            /** Sender Id */
+            sender_id: string | null;
             /** Text */
             text: string;
             /** Attachments */
@@ -4538,6 +7168,21 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** Readiness */
+        Readiness: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ready" | "unready";
+        };
+        /** ReadinessCheck */
+        ReadinessCheck: {
+            /** Name */
+            name: string;
+            /** Problem */
+            problem: string | null;
         };
         /** Receipt */
         Receipt: {
@@ -4603,6 +7248,36 @@ export interface components {
             /** Default Branch */
             default_branch: string;
         };
+        /** Reset */
+        Reset: {
+            /**
+             * Secret
+             * Format: password
+             */
+            secret: string;
+            /**
+             * Password
+             * Format: password
+             * @description At least 8 characters.
+             */
+            password: string;
+        };
+        /** ResetKey */
+        ResetKey: {
+            /**
+             * Secret
+             * Format: password
+             */
+            secret: string;
+        };
+        /** Resharing */
+        Resharing: {
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "private" | "organization";
+        };
         /** Resources */
         Resources: {
             /** @description In cores. */
@@ -4616,6 +7291,138 @@ export interface components {
             cpu_enforced: boolean | null;
             /** @description What was last done to keep within the budget. */
             notice: components["schemas"]["BudgetNotice"] | null;
+        };
+        /**
+         * RetentionPolicy
+         * @description In days. Null keeps for ever.
+         */
+        "RetentionPolicy-Input": {
+            /** Sessions */
+            sessions?: number | null;
+            /** Checkpoints */
+            checkpoints?: number | null;
+            /** Audit */
+            audit?: number | null;
+        };
+        /**
+         * RetentionPolicy
+         * @description In days. Null keeps for ever.
+         */
+        "RetentionPolicy-Output": {
+            /** Sessions */
+            sessions: number | null;
+            /** Checkpoints */
+            checkpoints: number | null;
+            /** Audit */
+            audit: number | null;
+        };
+        /** RoleChange */
+        RoleChange: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "owner" | "editor" | "viewer";
+        };
+        /** Rollout */
+        Rollout: {
+            /**
+             * On
+             * @description The organization's switch.
+             */
+            on: boolean;
+            /** Active */
+            active: number;
+            /**
+             * Using
+             * @description How many of the active users Sandbox is on for.
+             */
+            using: number;
+        };
+        /** Run */
+        Run: {
+            /** Id */
+            id: string;
+            /** Schedule Id */
+            schedule_id: string;
+            /**
+             * Session Id
+             * @description Null if it never started. Deleting the session deletes the run, which quotes it.
+             */
+            session_id: string | null;
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            /**
+             * Cause
+             * @enum {string}
+             */
+            cause: "time" | "catch_up" | "user";
+            /**
+             * Status
+             * @description `needs_approval` goes on once its session's approvals are answered, and becomes `unanswered` if the
+             *     next run comes first.
+             * @enum {string}
+             */
+            status: "waiting" | "running" | "needs_approval" | "completed" | "failed" | "stopped" | "unanswered" | "skipped";
+            /**
+             * Detail
+             * @description The start of its reply, or why it did not complete.
+             */
+            detail: string;
+            /** Outputs */
+            outputs: string[];
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+        };
+        /** RunDetail */
+        RunDetail: {
+            /** Id */
+            id: string;
+            /** Schedule Id */
+            schedule_id: string;
+            /**
+             * Session Id
+             * @description Null if it never started. Deleting the session deletes the run, which quotes it.
+             */
+            session_id: string | null;
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            /**
+             * Cause
+             * @enum {string}
+             */
+            cause: "time" | "catch_up" | "user";
+            /**
+             * Status
+             * @description `needs_approval` goes on once its session's approvals are answered, and becomes `unanswered` if the
+             *     next run comes first.
+             * @enum {string}
+             */
+            status: "waiting" | "running" | "needs_approval" | "completed" | "failed" | "stopped" | "unanswered" | "skipped";
+            /**
+             * Detail
+             * @description The start of its reply, or why it did not complete.
+             */
+            detail: string;
+            /** Outputs */
+            outputs: string[];
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /**
+             * Approvals
+             * @description Those that wait for an answer.
+             */
+            approvals: components["schemas"]["Approval"][];
         };
         /** SandboxActivity */
         SandboxActivity: {
@@ -4646,15 +7453,128 @@ export interface components {
              */
             cores?: number | null;
         };
+        /** ScheduleDetail */
+        ScheduleDetail: {
+            /** In Words */
+            in_words: string;
+            /**
+             * Times
+             * @description The next ones, with the time zone's offset.
+             */
+            times: string[];
+            /** Name */
+            name: string;
+            /** Prompt */
+            prompt: string;
+            /**
+             * Cron
+             * @description Five fields, or a name such as `@daily`.
+             */
+            cron: string;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone: string;
+            /**
+             * Model
+             * @description Null is the working directory's, or the default.
+             */
+            model: string | null;
+            /**
+             * Skills
+             * @default []
+             */
+            skills: string[];
+            /**
+             * Apps
+             * @default []
+             */
+            apps: string[];
+            /**
+             * Grants
+             * @description What a run may do without asking: `host NAME[:PORT]`, `action APP: NAME`, or `web`.
+             * @default []
+             */
+            grants: string[];
+            /** Network Mode */
+            network_mode: ("off" | "packages" | "guarded" | "open") | null;
+            /**
+             * Directory Id
+             * @description A working directory, in which each run finds what the last one left.
+             */
+            directory_id: string | null;
+            /**
+             * Share Id
+             * @description A shared app of the owner's, which each completed run publishes again at the same link.
+             */
+            share_id: string | null;
+            /**
+             * Notify
+             * @default always
+             * @enum {string}
+             */
+            notify: "always" | "problems";
+            /** Id */
+            id: string;
+            /** Owner Id */
+            owner_id: string;
+            /**
+             * Next Run At
+             * @description Null while it is paused.
+             */
+            next_run_at: string | null;
+            /**
+             * Pause Reason
+             * @description Empty unless Quor paused it.
+             */
+            pause_reason: string;
+            /**
+             * Problem
+             * @description What would stop its next run, such as an App's expired connection.
+             */
+            problem: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Files */
+            files: components["schemas"]["ScheduleFile"][];
+        };
+        /** ScheduleFile */
+        ScheduleFile: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /**
+             * Digest
+             * @description Its SHA-256.
+             */
+            digest: string;
+        };
         /** Session */
         Session: {
             /** Id */
             id: string;
             /**
              * Owner Id
-             * @description Null for one that was started from the server's own terminal.
+             * @description Who made it. Null for one that was started from the server's own terminal.
              */
             owner_id: string | null;
+            /**
+             * Sender Id
+             * @description Who sent its latest turn, or else made it. Its sandbox acts for them, and for nobody else.
+             */
+            sender_id: string | null;
+            /**
+             * Space Id
+             * @description The shared space that it is in. Null in its owner's personal space.
+             */
+            space_id: string | null;
             /** Workspace Id */
             workspace_id: string;
             /**
@@ -4664,6 +7584,11 @@ export interface components {
             directory_id: string | null;
             /** Forked From */
             forked_from: string | null;
+            /**
+             * Schedule Id
+             * @description The schedule that it is a run of. Those are listed there, and here only by a search.
+             */
+            schedule_id: string | null;
             /**
              * Repository
              * @description Where its files came from: a git address with any `#BASE`, or a folder on the server's machine.
@@ -4739,9 +7664,19 @@ export interface components {
             id: string;
             /**
              * Owner Id
-             * @description Null for one that was started from the server's own terminal.
+             * @description Who made it. Null for one that was started from the server's own terminal.
              */
             owner_id: string | null;
+            /**
+             * Sender Id
+             * @description Who sent its latest turn, or else made it. Its sandbox acts for them, and for nobody else.
+             */
+            sender_id: string | null;
+            /**
+             * Space Id
+             * @description The shared space that it is in. Null in its owner's personal space.
+             */
+            space_id: string | null;
             /** Workspace Id */
             workspace_id: string;
             /**
@@ -4751,6 +7686,11 @@ export interface components {
             directory_id: string | null;
             /** Forked From */
             forked_from: string | null;
+            /**
+             * Schedule Id
+             * @description The schedule that it is a run of. Those are listed there, and here only by a search.
+             */
+            schedule_id: string | null;
             /**
              * Repository
              * @description Where its files came from: a git address with any `#BASE`, or a folder on the server's machine.
@@ -4886,8 +7826,13 @@ export interface components {
              */
             published_at: string;
             /**
+             * Paused
+             * @description Its owner has been deactivated, or Sandbox is off for them.
+             */
+            paused: boolean;
+            /**
              * Session Id
-             * @description This, the path and the digest are for its owner alone.
+             * @description This, the path and the digest are for its author alone.
              */
             session_id: string | null;
             /** Path */
@@ -4898,12 +7843,43 @@ export interface components {
              */
             digest: string | null;
         };
+        /** SharedBudgets */
+        SharedBudgets: {
+            organization: components["schemas"]["BudgetUse"];
+            default: components["schemas"]["MonthlyBudget-Output"];
+        };
         /** SharedFolder */
         SharedFolder: {
             /** Name */
             name: string;
             /** Path */
             path: string;
+        };
+        /** SharedSkill */
+        SharedSkill: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Owner
+             * @description An email address. Null if it was added in the server's terminal.
+             */
+            owner: string | null;
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "group" | "organization";
+            /** Group */
+            group: string | null;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
         };
         /** Sharing */
         Sharing: {
@@ -4935,6 +7911,46 @@ export interface components {
              * @default /apps
              */
             return_to?: string;
+        };
+        /** SignOnAnswer */
+        SignOnAnswer: {
+            /**
+             * State
+             * Format: password
+             */
+            state: string;
+            /**
+             * Code
+             * Format: password
+             */
+            code: string;
+        };
+        /** SignOnSetup */
+        SignOnSetup: {
+            /**
+             * Callback
+             * @description To register with the provider, as the redirect URI.
+             */
+            callback: string;
+            provider: components["schemas"]["Provider"] | null;
+            /** Has Secret */
+            has_secret: boolean;
+        };
+        /** SignOnStart */
+        SignOnStart: {
+            /**
+             * Return To
+             * @default /
+             */
+            return_to?: string;
+        };
+        /** SigningSecret */
+        SigningSecret: {
+            /**
+             * Secret
+             * @description It is shown only this once.
+             */
+            secret: string;
         };
         /** Skill */
         Skill: {
@@ -5081,6 +8097,15 @@ export interface components {
             /** Executable */
             executable: boolean;
         };
+        /** SkillPolicy */
+        SkillPolicy: {
+            /**
+             * Sharers
+             * @description Who may share a Skill with the whole organization.
+             * @enum {string}
+             */
+            sharers: "admins" | "everyone";
+        };
         /** SkillSharing */
         SkillSharing: {
             /**
@@ -5090,6 +8115,11 @@ export interface components {
             scope: "private" | "group" | "organization";
             /** Group Id */
             group_id?: string | null;
+        };
+        /** SkillSwitch */
+        SkillSwitch: {
+            /** Enabled */
+            enabled: boolean;
         };
         /** SkillText */
         SkillText: {
@@ -5136,6 +8166,99 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** SourcePause */
+        SourcePause: {
+            /** Paused */
+            paused: boolean;
+        };
+        /** Space */
+        Space: {
+            /**
+             * Instructions
+             * @description The model is given them in every turn.
+             * @default
+             */
+            instructions: string;
+            /**
+             * Model
+             * @description For new sessions.
+             */
+            model: string | null;
+            /**
+             * Skills
+             * @description By name.
+             */
+            skills: string[] | null;
+            /** Apps */
+            apps: string[] | null;
+            /**
+             * Sources
+             * @description Of knowledge.
+             */
+            sources: string[] | null;
+            /**
+             * Id
+             * @description `personal` for the caller's own.
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @description The caller's.
+             * @enum {string}
+             */
+            role: "owner" | "editor" | "viewer";
+            /** Members */
+            members: number;
+        };
+        /**
+         * SpaceChange
+         * @description What is left out stays as it is.
+         */
+        SpaceChange: {
+            /**
+             * Instructions
+             * @description The model is given them in every turn.
+             * @default
+             */
+            instructions?: string;
+            /**
+             * Model
+             * @description For new sessions.
+             */
+            model?: string | null;
+            /**
+             * Skills
+             * @description By name.
+             */
+            skills?: string[] | null;
+            /** Apps */
+            apps?: string[] | null;
+            /**
+             * Sources
+             * @description Of knowledge.
+             */
+            sources?: string[] | null;
+            /** Name */
+            name?: string | null;
+        };
+        /** SpaceMember */
+        SpaceMember: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Email */
+            email: string;
+            /** Active */
+            active: boolean;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "owner" | "editor" | "viewer";
+        };
         /** Spend */
         Spend: {
             /**
@@ -5164,6 +8287,11 @@ export interface components {
              * @description US dollars; null when the model's price is unknown.
              */
             cost: number | null;
+        };
+        /** StandingInstructions */
+        StandingInstructions: {
+            /** Text */
+            text: string;
         };
         /**
          * StreamItem
@@ -5205,6 +8333,14 @@ export interface components {
             title: string;
             /** Prompt */
             prompt: string;
+        };
+        /** Switch */
+        Switch: {
+            /**
+             * On
+             * @description Null leaves it to the wider switches.
+             */
+            on: boolean | null;
         };
         /** Task */
         Task: {
@@ -5297,6 +8433,16 @@ export interface components {
              * @description For that frame's attribute of this name.
              */
             sandbox: string;
+        };
+        /** Times */
+        Times: {
+            /** In Words */
+            in_words: string;
+            /**
+             * Times
+             * @description The next ones, with the time zone's offset.
+             */
+            times: string[];
         };
         /** Token */
         Token: {
@@ -5428,6 +8574,33 @@ export interface components {
             /** Mode */
             mode: number;
         };
+        /**
+         * Trial
+         * @description What a sign-in would do.
+         */
+        Trial: {
+            person: components["schemas"]["Person"];
+            /**
+             * Claims
+             * @description The names of all that the provider sent.
+             */
+            claims: string[];
+            /** Refusal */
+            refusal: string | null;
+            /** Role */
+            role: ("member" | "admin") | null;
+            /**
+             * Changes
+             * @default []
+             */
+            changes: string[];
+            /**
+             * Yours
+             * @description It leads to the tester's own account, which is now linked to it.
+             * @default false
+             */
+            yours: boolean;
+        };
         /** TurnAtWork */
         TurnAtWork: {
             /**
@@ -5477,8 +8650,11 @@ export interface components {
              * @default
              */
             reason: string;
-            /** Limit */
-            limit: ("steps" | "tokens" | "cost") | null;
+            /**
+             * Limit
+             * @description `budget` is a monthly one; the others are a turn's own.
+             */
+            limit: ("steps" | "tokens" | "cost" | "budget") | null;
             /**
              * Summary
              * @description Where the work stands, in Markdown, when a limit ended it.
@@ -5650,16 +8826,45 @@ export interface components {
             /** Undo Seq */
             undo_seq: number;
         };
+        /** Unread */
+        Unread: {
+            /** Count */
+            count: number;
+        };
         /** Upload */
         Upload: {
             /** Id */
             id: string;
+            /** Sender Id */
+            sender_id?: string | null;
             /** Path */
             path: string;
             /** Size */
             size: number;
             /** Message Id */
             message_id: string | null;
+        };
+        /**
+         * UploadChoices
+         * @description Each has the name of the setting that it overrides. Null leaves it to that setting.
+         */
+        UploadChoices: {
+            /** Attachment Size */
+            attachment_size?: number | null;
+            /** Attachment Count */
+            attachment_count?: number | null;
+            /** Attachment Total */
+            attachment_total?: number | null;
+            /** Library Size */
+            library_size?: number | null;
+            /** Library Count */
+            library_count?: number | null;
+            /** Library Total */
+            library_total?: number | null;
+            /** Knowledge Size */
+            knowledge_size?: number | null;
+            /** Knowledge Total */
+            knowledge_total?: number | null;
         };
         /** UploadLimits */
         UploadLimits: {
@@ -5669,6 +8874,41 @@ export interface components {
             count: number;
             /** Total */
             total: number;
+        };
+        /** UploadSettings */
+        UploadSettings: {
+            chosen: components["schemas"]["UploadChoices"];
+            /**
+             * Defaults
+             * @description From this server's environment.
+             */
+            defaults: {
+                [key: string]: number;
+            };
+        };
+        /** UsageReport */
+        UsageReport: {
+            /**
+             * First Day
+             * Format: date
+             */
+            first_day: string;
+            /**
+             * Last Day
+             * Format: date
+             */
+            last_day: string;
+            total: components["schemas"]["Figures"];
+            /**
+             * Models
+             * @description The dearest first.
+             */
+            models: components["schemas"]["ModelUsage"][];
+            /**
+             * Days
+             * @description One for each day and model with any use.
+             */
+            days: components["schemas"]["DayUsage"][];
         };
         /** User */
         User: {
@@ -5690,6 +8930,32 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Active
+             * @default true
+             */
+            active?: boolean;
+        };
+        /** UserBudget */
+        UserBudget: {
+            budget: components["schemas"]["MonthlyBudget-Output"];
+            used: components["schemas"]["Figures"];
+            /**
+             * Resets On
+             * Format: date
+             */
+            resets_on: string;
+            /** User Id */
+            user_id: string;
+            /** Email */
+            email: string;
+            /** Name */
+            name: string;
+            /**
+             * Own
+             * @description False if it is the default.
+             */
+            own: boolean;
         };
         /** UserChange */
         UserChange: {
@@ -5734,6 +9000,16 @@ export interface components {
              * @description The id that it had in the queue.
              */
             message_id: string | null;
+            /**
+             * Sender Id
+             * @description Whose rights the turn has. Null from the server's own terminal, and in older logs.
+             */
+            sender_id: string | null;
+            /**
+             * Sender Name
+             * @default
+             */
+            sender_name: string;
             /** Text */
             text: string;
             /**
@@ -5759,6 +9035,37 @@ export interface components {
              */
             briefing: string;
         };
+        /** UserUsage */
+        UserUsage: {
+            /** Requests */
+            requests: number;
+            /**
+             * Input Tokens
+             * @description Cached ones included.
+             */
+            input_tokens: number;
+            /** Cached Tokens */
+            cached_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /**
+             * Cost
+             * @description US dollars, without the unpriced requests; null if there are no others.
+             */
+            cost: number | null;
+            /**
+             * Unpriced Requests
+             * @description Those to a model whose price was not known.
+             */
+            unpriced_requests: number;
+            /** User Id */
+            user_id: string;
+            /**
+             * Email
+             * @description Or who it was, for the server's terminal and for a deleted user.
+             */
+            email: string;
+        };
         /** Version */
         Version: {
             /** Number */
@@ -5776,6 +9083,25 @@ export interface components {
             made_at: string;
             /** Size */
             size: number;
+        };
+        /** WaysIn */
+        WaysIn: {
+            /** Password */
+            password: boolean;
+            /** Reset By Email */
+            reset_by_email: boolean;
+            /**
+             * Single Sign On
+             * @description The provider's name, which may be empty. Null when off.
+             */
+            single_sign_on: string | null;
+        };
+        /** Welcome */
+        Welcome: {
+            /** Email */
+            email: string;
+            /** Inviter */
+            inviter: string;
         };
         /** WholeDocument */
         WholeDocument: {
@@ -5894,18 +9220,14 @@ export interface operations {
             };
         };
     };
-    set_up: {
+    ways_in: {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["Setup"];
-            };
-        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             200: {
@@ -5913,7 +9235,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["User"];
+                    "application/json": components["schemas"]["WaysIn"];
                 };
             };
             /** @description What is wrong */
@@ -5946,7 +9268,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["User"];
+                    "application/json": components["schemas"]["Account"];
                 };
             };
             /** @description What is wrong */
@@ -5956,6 +9278,335 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Setup"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationKey"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Welcome"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    accept_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Acceptance"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    request_reset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountAddress"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_reset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResetKey"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountAddress"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    finish_reset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reset"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignOnStart"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Departure"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    finish_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignOnAnswer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Arrival"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ready: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Readiness"];
+                };
+            };
+            /** @description It is not ready */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Readiness"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
                 };
             };
         };
@@ -5975,7 +9626,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["User"];
+                    "application/json": components["schemas"]["Account"];
                 };
             };
             /** @description What is wrong */
@@ -6138,6 +9789,293 @@ export interface operations {
             };
         };
     };
+    list_spaces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Space"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_space: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSpace"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Space"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_space: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Space"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_space: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_space: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpaceChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Space"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_space_members: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpaceMember"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_space_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSpaceMember"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpaceMember"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_space_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                member_id: string;
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_space_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                member_id: string;
+                space_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_sessions: {
         parameters: {
             query?: {
@@ -6146,6 +10084,8 @@ export interface operations {
                 offset?: number;
                 limit?: number;
                 directory_id?: string | null;
+                /** @description An id, or `personal`; otherwise all spaces. */
+                space_id?: string | null;
             };
             header?: never;
             path?: never;
@@ -7390,6 +11330,454 @@ export interface operations {
             };
         };
     };
+    preview_times: {
+        parameters: {
+            query: {
+                cron: string;
+                timezone?: string;
+                count?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Times"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draft_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_schedules: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListedSchedule"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSchedule"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleDetail"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleDetail"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Plan"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleDetail"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_runs: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunDetail"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    grant_for_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Granting"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_schedule_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleFile"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_schedule_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file_id: string;
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     watch_app: {
         parameters: {
             query: {
@@ -8132,6 +12520,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Skill"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_skill_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillPolicy"];
                 };
             };
             /** @description What is wrong */
@@ -9181,6 +13598,342 @@ export interface operations {
             };
         };
     };
+    list_notices: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InboxNotice"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_unread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unread"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mark_notices_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoticesRead"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    notice_choices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticeChoices"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_email: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EmailChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SigningSecret"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    my_usage: {
+        parameters: {
+            query?: {
+                /** @description The same as `last`, unless given. */
+                first?: string | null;
+                /** @description This month, unless given. */
+                last?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_my_usage: {
+        parameters: {
+            query?: {
+                /** @description The same as `last`, unless given. */
+                first?: string | null;
+                /** @description This month, unless given. */
+                last?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    my_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetUse"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     session_activity: {
         parameters: {
             query?: {
@@ -9188,7 +13941,7 @@ export interface operations {
                 user_id?: string | null;
                 kind?: ("network" | "approval" | "limit" | "privacy" | "admin") | null;
                 outcome?: ("allowed" | "blocked" | "asked" | "failed" | "noted") | null;
-                /** @description Any part of it. */
+                /** @description Any part of a host, or of whom a change was made to. */
                 destination?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -10251,6 +15004,39 @@ export interface operations {
             };
         };
     };
+    test_saved_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelTrial"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelAnswer"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     choose_default_model: {
         parameters: {
             query?: never;
@@ -10292,6 +15078,39 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelChange"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             204: {
@@ -10373,6 +15192,35 @@ export interface operations {
             };
         };
     };
+    erase_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     change_user: {
         parameters: {
             query?: never;
@@ -10394,6 +15242,598 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_members: {
+        parameters: {
+            query?: {
+                /** @description Words of the name or the email address. */
+                search?: string;
+                only?: ("active" | "admins" | "off" | "deactivated") | null;
+                group_id?: string | null;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberPage"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rollout"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    switch_organization: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OrganizationSwitch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rollout"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    switch_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Switch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    switch_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Switch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    make_password_reset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deactivate_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reactivate_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_holdings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Held"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    hand_over: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Handover"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Held"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unlink_identity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: {
+                search?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    invite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitations"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resend_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignOnSetup"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProviderDraft"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignOnSetup"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Departure"];
+                };
             };
             /** @description What is wrong */
             "4XX": {
@@ -10786,6 +16226,603 @@ export interface operations {
             };
         };
     };
+    list_app_connections: {
+        parameters: {
+            query?: {
+                search?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                app_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found_ConnectedMember_"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    disconnect_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app_id: string;
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_sandboxes: {
+        parameters: {
+            query?: {
+                search?: string;
+                offset?: number;
+                limit?: number;
+                status?: ("running" | "stopped" | "unbound" | "disabled") | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found_ListedSandbox_"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_member_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_member_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_member_directories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberDirectory"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_skill_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillPolicy"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_built_in_skills: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BuiltInSkill"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    switch_built_in_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillSwitch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_shared_skills: {
+        parameters: {
+            query?: {
+                search?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found_SharedSkill_"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_shared_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillText"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reshare_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                skill_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Resharing"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_all_sources: {
+        parameters: {
+            query?: {
+                search?: string;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found_OverseenSource_"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pause_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourcePause"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_instructions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StandingInstructions"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_instructions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StandingInstructions"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StandingInstructions"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_upload_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadSettings"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_upload_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UploadChoices"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadSettings"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_policy: {
         parameters: {
             query?: never;
@@ -10939,6 +16976,417 @@ export interface operations {
             };
         };
     };
+    mail_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MailServer"] | null;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_mail_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMailServer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_mail_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_mail_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    all_usage: {
+        parameters: {
+            query?: {
+                /** @description The same as `last`, unless given. */
+                first?: string | null;
+                /** @description This month, unless given. */
+                last?: string | null;
+                /** @description Everyone, unless given. */
+                user_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    usage_by_user: {
+        parameters: {
+            query?: {
+                /** @description Any part of a name or an address. */
+                search?: string;
+                limit?: number;
+                offset?: number;
+                /** @description The same as `last`, unless given. */
+                first?: string | null;
+                /** @description This month, unless given. */
+                last?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserUsage"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_usage: {
+        parameters: {
+            query?: {
+                /** @description The same as `last`, unless given. */
+                first?: string | null;
+                /** @description This month, unless given. */
+                last?: string | null;
+                /** @description Everyone, unless given. */
+                user_id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    shared_budgets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SharedBudgets"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_organization_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MonthlyBudget-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_default_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MonthlyBudget-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    user_budgets: {
+        parameters: {
+            query?: {
+                /** @description Any part of a name or an address. */
+                search?: string;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserBudget"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_user_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MonthlyBudget-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_user_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     search_audit: {
         parameters: {
             query?: {
@@ -10946,7 +17394,7 @@ export interface operations {
                 user_id?: string | null;
                 kind?: ("network" | "approval" | "limit" | "privacy" | "admin") | null;
                 outcome?: ("allowed" | "blocked" | "asked" | "failed" | "noted") | null;
-                /** @description Any part of it. */
+                /** @description Any part of a host, or of whom a change was made to. */
                 destination?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -10987,7 +17435,7 @@ export interface operations {
                 user_id?: string | null;
                 kind?: ("network" | "approval" | "limit" | "privacy" | "admin") | null;
                 outcome?: ("allowed" | "blocked" | "asked" | "failed" | "noted") | null;
-                /** @description Any part of it. */
+                /** @description Any part of a host, or of whom a change was made to. */
                 destination?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -11017,6 +17465,130 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_readiness_checks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadinessCheck"][];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPolicy-Output"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetentionPolicy-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RetentionPolicy-Output"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_retention_effect: {
+        parameters: {
+            query?: {
+                sessions?: number | null;
+                checkpoints?: number | null;
+                audit?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Expired"];
+                };
+            };
+            /** @description What is wrong */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
                 };
             };
         };
