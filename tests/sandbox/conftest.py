@@ -3,6 +3,20 @@ import pytest
 from quor.sandbox import Sandbox, delete_storage
 from quor.sandbox.backends import cgroups
 
+BACKENDS = ["bubblewrap"]
+"""For each there is a fixture `on_NAME`, after which this process and its children use that backend."""
+
+
+@pytest.fixture(params=BACKENDS)
+def backend(request):
+    request.getfixturevalue(f"on_{request.param}")
+    return request.param
+
+
+@pytest.fixture
+def on_bubblewrap(monkeypatch, quor_home):
+    monkeypatch.setenv("QUOR_BACKEND", "bubblewrap")
+
 
 @pytest.fixture
 async def storage(tmp_path):

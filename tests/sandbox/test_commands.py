@@ -1,4 +1,4 @@
-"""Conformance: commands, through the public API alone, so that it holds for any backend."""
+"""Commands, in what the guest and the host do alike for every backend."""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from quor.sandbox import FileError, Sandbox, SandboxError, SandboxStopped
+from quor.sandbox import Sandbox, SandboxError
 
 SLEEPERS = "cat /proc/[0-9]*/comm 2>/dev/null | grep -c ^sleep"
 NO_SLEEPERS = f"while {SLEEPERS}; do :; done; true"
@@ -19,21 +19,6 @@ def test_the_example_in_the_docs():
     page = (Path(__file__).parents[2] / "docs/sandbox.md").read_text()
     example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     assert subprocess.check_output([sys.executable, "-c", example], text=True) == "42\n\n"
-
-
-async def test_status_and_both_channels(sandbox):
-    result = await sandbox.run("echo out; echo err >&2; exit 3")
-    assert (result.status, result.stdout, result.stderr, result.limit) == (3, b"out\n", b"err\n", None)
-    assert (await sandbox.run("echo 1; echo 2 >&2; echo 3", merge_stderr=True)).text == "1\n2\n3\n"
-    assert (await sandbox.run("kill -TERM $$")).status == 143
-    missing = await sandbox.run(["nowhere"])
-    assert (missing.status, missing.stderr) == (127, b"nowhere: command not found\n")
-
-
-async def test_folder_and_environment(sandbox):
-    assert (await sandbox.run("echo $PWD $A", cwd="/tmp", env={"A": "b=c"})).text == "/tmp b=c\n"
-    with pytest.raises(FileError, match="nowhere: No such file"):
-        await sandbox.run("true", cwd="nowhere")
 
 
 @pytest.mark.parametrize(
@@ -55,12 +40,6 @@ async def test_a_bad_request_leaves_the_sandbox_working(sandbox, command, env, r
 async def test_a_here_document_runs_byte_for_byte(sandbox, lines):
     text = "".join(f"{n} 'a' \"b\" $HOME `date` \\ é\n" for n in range(lines))
     assert (await sandbox.run(f"cat <<'END'\n{text}END")).text == text
-
-
-async def test_stdin_larger_than_the_window(sandbox):
-    data = bytes(range(256)) * 40_000
-    assert (await sandbox.run(["cat"], stdin=data)).stdout == data
-    assert (await sandbox.run("head -c 3", stdin=data)).stdout == data[:3]
 
 
 async def test_output_streams_while_input_is_open(sandbox):
@@ -93,14 +72,6 @@ async def test_a_background_server_lives_on(sandbox):
     for _ in range(2):  # it logs each request to a pipe whose command has ended
         result = await sandbox.run(f'until python -c "{fetch}"; do sleep 0.1; done', timeout=60)
         assert result.text == "b'hello\\n'\n"
-
-
-async def test_a_time_out_kills_its_own_tree_and_no_other(sandbox):
-    await sandbox.run("tail -f /dev/null & echo $! > bystander")
-    result = await sandbox.run(SCATTER, timeout=2)
-    assert (result.limit, result.text) == ("time", "ready\n")
-    assert (await sandbox.run(NO_SLEEPERS, timeout=30)).status == 0
-    assert (await sandbox.run("kill -0 $(cat bystander)")).status == 0
 
 
 async def test_a_kill_that_arrives_with_its_command(sandbox):
@@ -136,12 +107,6 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(abs, [-1, -2]), asyncio.run(asyncio.to_thread(abs, -3)))
 """
     assert (await sandbox.run(["python", "-c", script])).text == "[1, 2] 3\n"
-
-
-async def test_stopping_interrupts_open_calls(sandbox):
-    with pytest.raises(SandboxStopped, match="was stopped"):
-        await sandbox.run("echo ready; sleep 99", on_output=lambda *_: sandbox.stop())
-    assert not sandbox.running
 
 
 async def test_usage_is_measured(means, place):

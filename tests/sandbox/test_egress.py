@@ -5,28 +5,12 @@ import asyncio
 import pytest
 
 from quor.sandbox import Egress, Sandbox, SandboxError
+from tests.sandbox.probing import read_all, shout
 
 DIAL = """
 import os, socket
 dial = lambda: socket.create_connection(os.environ["HTTP_PROXY"].removeprefix("http://").split(":"))
 """
-
-
-async def read_all(stream):
-    data = bytearray()
-    while received := await stream.receive():
-        data += received[1]
-    return bytes(data)
-
-
-async def shout(stream, sandbox):
-    await stream.send((await read_all(stream)).upper())
-
-
-async def test_an_answer_follows_a_half_close_and_outlasts_its_handler():
-    script = "s = dial(); s.sendall(b'a' * 9_000_000); s.shutdown(1); print(s.makefile().read().count('A'))"
-    async with Sandbox(egress=Egress(shout)) as sandbox:
-        assert (await sandbox.run(["python3", "-c", DIAL + script])).text == "9000000\n"
 
 
 async def test_connections_past_the_limit_wait_their_turn():

@@ -1,4 +1,4 @@
-"""Conformance: files and storage, and what may be copied in and out."""
+"""Files and storage, and what may be copied in and out."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""Every denied action has an allowed twin, and must fail for the stated reason."""
+"""What is particular to bubblewrap. Every denied action has an allowed twin, and a stated reason."""
 
 import asyncio
 import os
@@ -15,17 +15,8 @@ import pytest
 import quor
 from quor.sandbox import Sandbox, StartError
 from quor.sandbox.backends import cgroups
+from tests.sandbox.probing import attempt
 
-ATTEMPT = """
-import ctypes, fcntl, os, socket, sys, termios
-def c(name, *arguments):
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments) < 0:
-        raise OSError(ctypes.get_errno(), name)
-try:
-    exec(sys.argv[1])
-except OSError as error:
-    sys.exit(error.errno)
-"""
 TERMINAL = "fcntl.ioctl(os.openpty()[1], termios.{}, bytes(8))"
 RESERVE = "file = os.open('a', os.O_CREAT | os.O_RDWR); "
 TWINS = {
@@ -52,12 +43,6 @@ TWINS = {
         EOPNOTSUPP,
     ),
 }
-
-
-async def attempt(sandbox, statement):
-    result = await sandbox.run(["python", "-c", ATTEMPT, statement])
-    assert not result.stderr
-    return result.status
 
 
 def descendants(pid):
@@ -134,14 +119,6 @@ async def test_data_beneath_a_shown_folder_is_hidden(sandbox, monkeypatch):
     monkeypatch.setenv("QUOR_HOME", "/usr/share/doc")
     async with Sandbox() as other:
         assert (await other.run("ls /usr/share/doc && echo empty")).text == "empty\n"
-
-
-async def test_sandboxes_share_nothing(sandbox):
-    await sandbox.run("touch mine /tmp/mine /dev/shm/mine ~/mine")
-    async with Sandbox() as other:
-        look = "ls mine /tmp/mine /dev/shm/mine ~/mine"
-        assert (await sandbox.run(look)).status == 0
-        assert (await other.run(look)).stderr.count(b"No such file") == 4
 
 
 async def test_without_bubblewrap_nothing_runs(monkeypatch, tmp_path):
