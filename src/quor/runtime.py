@@ -13,6 +13,7 @@ from quor.agent import Budget
 from quor.agent.tools import SearchService, generate_image_by
 from quor.apps import Apps
 from quor.catalogue import Catalogue
+from quor.cluster import Servers, join
 from quor.events import EventLog
 from quor.folders import data_folder
 from quor.gateway import Gateway, open_gateway
@@ -51,6 +52,7 @@ from quor.workspaces import Budgets, Scratch, Standings, Toolbox, Workspaces, op
 @dataclass(frozen=True)
 class Runtime:
     settings: Settings
+    servers: Servers
     users: Users
     groups: Groups
     spaces: Spaces
@@ -103,6 +105,7 @@ async def open_runtime(
     home = data_folder()
     async with AsyncExitStack() as stack:
         database, vault = await stack.enter_async_context(open_store())
+        servers = await stack.enter_async_context(join(database, home))
         log = EventLog(database)
         gateway = await stack.enter_async_context(
             open_gateway(
@@ -113,8 +116,7 @@ async def open_runtime(
                 proxy_resolves=settings.proxy_resolves,
             )
         )
-        leases = Leases(database, log, home / "workers")
-        stack.callback(leases.close)
+        leases = Leases(database, log, servers)
         catalogue = Catalogue(database, vault, settings)
         stack.push_async_callback(catalogue.close)
         scratch = await stack.enter_async_context(open_scratch(home / "scratch"))
@@ -178,6 +180,7 @@ async def open_runtime(
         await stack.enter_async_context(_running(Eviction(database, workspaces, worker, shares).enforce()))
         yield Runtime(
             settings=settings,
+            servers=servers,
             users=users,
             groups=Groups(database),
             spaces=Spaces(database),

@@ -1,23 +1,21 @@
 """Which process may write a session's log and run its turn.
 
-A lease names its holder, and lasts for as long as the holder keeps its lock file. The kernel lets go of
-that the moment a process dies, so a restart takes over at once, and a suspended laptop loses nothing.
+A lease names its holder, and lasts for as long as that process is alive.
 """
 
 import asyncio
-import fcntl
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, select
 
+from quor.cluster import Servers
 from quor.errors import Conflict
 from quor.events import EventLog, Journal
 from quor.sessions.records import DELETED
 from quor.sessions.tables import sessions
-from quor.store import Database, StoreError, new_id
+from quor.store import Database, StoreError
 
 _HOLDER = select(sessions.c.holder).where(sessions.c.id == bindparam("id"))
 _OPEN = select(sessions.c.turn_open).where(sessions.c.id == bindparam("id"))
@@ -29,30 +27,16 @@ _NEIGHBOURS = sessions.select().where(
 
 
 class Leases:
-    def __init__(self, database: Database, log: EventLog, folder: Path) -> None:
+    def __init__(self, database: Database, log: EventLog, servers: Servers) -> None:
         self._database = database
         self._log = log
-        self._folder = folder
-        self._name = new_id()
+        self._servers = servers
+        self._name = servers.name
         self._held: set[str] = set()
-        folder.mkdir(exist_ok=True)
-        # It gets its name only once it is locked, or another process might take it for a dead one's.
-        self._lock = open(folder / f".{self._name}", "w")  # noqa: SIM115
-        fcntl.flock(self._lock, fcntl.LOCK_EX)
-        (folder / f".{self._name}").rename(folder / self._name)
 
-    def held_elsewhere(self, holder: str | None) -> bool:
-        if holder is None or holder == self._name:
-            return False
-        try:
-            with open(self._folder / holder) as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            (self._folder / holder).unlink()
-        except BlockingIOError:
-            return True
-        except FileNotFoundError:
-            pass
-        return False
+    async def held_elsewhere(self, holders: set[str | None]) -> set[str]:
+        others = {each for each in holders if each and each != self._name}
+        return others and others & await self._servers.alive()
 
     @asynccontextmanager
     async def hold(
@@ -86,7 +70,8 @@ class Leases:
 
         def claim(connection: Connection) -> bool:
             for other in connection.execute(_NEIGHBOURS, {"id": session_id}).all():
-                held = self.held_elsewhere(other.holder)
+                held = other.holder not in (None, self._name)
+                held = held and self._servers.is_alive(connection, other.holder)
                 if other.id != session_id and alone:
                     if other.turn_open and other.status != DELETED:
                         raise Conflict(
@@ -115,7 +100,3 @@ class Leases:
                 await self._database.execute(row.where(sessions.c.holder == self._name).values(holder=None))
         finally:
             self._held.remove(session_id)
-
-    def close(self) -> None:
-        (self._folder / self._name).unlink(missing_ok=True)
-        self._lock.close()

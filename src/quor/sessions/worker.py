@@ -153,7 +153,9 @@ class Worker:
 
     async def _dispatch(self, capacity: int) -> None:
         turns = dict(self._turns)  # a flag that was read for one turn must not stop the next
-        for row in await self._database.rows(_UNFINISHED):
+        rows = await self._database.rows(_UNFINISHED)
+        others = await self._leases.held_elsewhere({row["holder"] for row in rows})
+        for row in rows:
             urgent = row["stopping"] or row["status"] == DELETED
             asked = row["id"] in self._taken_on and (urgent or not self._taken_on[row["id"]])
             if turn := turns.get(row["id"]):
@@ -163,7 +165,7 @@ class Worker:
                 (asked or (capacity and (urgent or len(self._jobs) < capacity)))
                 and not self._draining
                 and row["id"] not in self._jobs
-                and not self._leases.held_elsewhere(row["holder"])
+                and row["holder"] not in others
             ):
                 self._start(row["id"], row["status"])
 
