@@ -10,6 +10,7 @@ import pytest
 from quor.gateway import registries
 from quor.sandbox import Sandbox, View
 from quor.skills import BUILT_IN
+from tests.buckets import Bucket, seaweedfs
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
 from tests.jobs import Job
@@ -17,7 +18,7 @@ from tests.launching import run_quor
 from tests.registry_answers import ask_once
 from tests.serving import Server
 
-_OUTSIDE = re.compile(r"(QUOR|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
+_OUTSIDE = re.compile(r"(QUOR|AWS|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
 
 
 def pytest_collection_finish():
@@ -84,6 +85,21 @@ def server(quor_home):
     """Not yet started, so that a test can choose its settings."""
     with Server() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    with seaweedfs() as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def bucket(s3_endpoint, monkeypatch, quor_home):
+    """A deployment that starts after this fixture keeps its blobs on a real S3 server."""
+    bucket = Bucket(s3_endpoint)
+    for name, value in bucket.env.items():
+        monkeypatch.setenv(name, value)
+    return bucket
 
 
 @pytest.fixture

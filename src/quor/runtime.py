@@ -45,6 +45,7 @@ from quor.sessions.eviction import Eviction
 from quor.settings import Settings
 from quor.skills import SkillOversight, Skills
 from quor.store import open_store
+from quor.store.blobs import open_blobs
 from quor.usage import Meter, MonthlyBudgets, Reports
 from quor.workspaces import Budgets, Scratch, Standings, Toolbox, Workspaces, open_scratch
 
@@ -105,6 +106,7 @@ async def open_runtime(
     home = data_folder()
     async with AsyncExitStack() as stack:
         database, vault = await stack.enter_async_context(open_store())
+        await vault.require_fit(database, thorough=serving)
         servers = await stack.enter_async_context(join(database, home))
         log = EventLog(database)
         gateway = await stack.enter_async_context(
@@ -120,16 +122,17 @@ async def open_runtime(
         catalogue = Catalogue(database, vault, settings)
         stack.push_async_callback(catalogue.close)
         scratch = await stack.enter_async_context(open_scratch(home / "scratch"))
-        workspaces = Workspaces(database, home, scratch, settings.sandbox_limits())
+        blobs = await open_blobs(database, scratch.folder, settings.blobs_cache)
+        workspaces = Workspaces(database, home, scratch, settings.sandbox_limits(), blobs)
         stack.push_async_callback(workspaces.close)
         users, app_servers = Users(database), AppServers()
-        skills = Skills(database, home / "blobs/skills", scratch)
+        skills = Skills(database, blobs / "skills", scratch)
         room = LibraryLimits(settings.library_size, settings.library_count, settings.library_total)
-        library = Library(database, home / "blobs/library", scratch, room)
+        library = Library(database, blobs / "library", scratch, room)
         apps = Apps(database, vault, gateway, scratch)
         stack.push_async_callback(apps.close)
         sizes = KnowledgeLimits(settings.knowledge_size, settings.knowledge_total)
-        knowledge = Knowledge(database, home, scratch, apps, settings.embedding_model, sizes)
+        knowledge = Knowledge(database, home, scratch, apps, settings.embedding_model, sizes, blobs)
         if serving:
             await stack.enter_async_context(_running(knowledge.syncs.serve(settings.knowledge_interval)))
         shelves = Shelves(users, skills, library)
@@ -168,7 +171,7 @@ async def open_runtime(
         shares = Shares(database, workspaces, gateway, app_servers)
         attachments = Attachments(database, uploads)
         my_sandboxes = MySandboxes(database, workspaces, places, worker, standings, budgets, Toolbox(scratch))
-        kept_files = Files(database, home / "blobs/schedules", attachments)
+        kept_files = Files(database, blobs / "schedules", attachments)
         readiness = Readiness(database, catalogue, skills, apps, places.directories)
         schedules = Schedules(database, gateway, shares, kept_files, readiness)
         if serving:

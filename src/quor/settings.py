@@ -29,6 +29,8 @@ READ_ELSEWHERE = {
     "QUOR_HOME": ("~/.local/share/quor", "The folder that holds all of a deployment's data."),
     "QUOR_DATABASE_URL": ("", "Refused by this release, which keeps its data in SQLite."),
     "QUOR_BACKEND": ("auto", "What runs sandboxes: auto, bubblewrap, container or kubernetes."),
+    "QUOR_BLOBS_URL": ("", "s3://bucket/prefix keeps blobs there, with the usual AWS_ variables."),
+    "QUOR_SECRET_KEYS": ("", "Keys in place of secret.keys, with commas between. The first seals."),
     "QUOR_URL": ("", "The server that commands talk to, in place of `quor login`'s; `local` for none."),
     "QUOR_TOKEN": ("", "The API token for that server."),
     "QUOR_SKIP_PROGRAMS": ("", "If set, `./quor` does not offer to install missing system programs."),
@@ -83,6 +85,7 @@ class Settings(ModelSettings):
     library_size: Size = Field(default=500 * MB, description="The largest file in a Library.")
     library_count: int = Field(default=100, gt=0, description="Files in one upload to it, a ZIP's included.")
     library_total: Size = Field(default=10 * 1024 * MB, description="All of one user's Library.")
+    blobs_cache: Size = Field(default=1024 * MB, description="Local copies from S3 that no sandbox is using.")
     knowledge_size: Size = Field(default=100 * MB, description="The largest file that knowledge reads.")
     knowledge_total: Size = Field(default=10 * 1024 * MB, description="All of one user's uploads to it.")
     knowledge_interval: float = Field(

@@ -93,6 +93,14 @@ def sample(column):
     ) or kind.python_type(1)
 
 
+OF_THE_STORE = {
+    "blob_store",
+    "blob_holds",
+    "blob_deletions",
+    "key_check",
+}  # these are acted on, not only copied
+
+
 def contents(home):
     with closing(sqlite3.connect(home / "quor.db")) as connection:
         return {name: connection.execute(f'SELECT * FROM "{name}"').fetchall() for name in metadata.tables}
@@ -103,11 +111,12 @@ async def packed(quor_home):
     """A backup of a row in every table."""
 
     def fill(connection):
-        for table in metadata.sorted_tables:
+        for table in (each for each in metadata.sorted_tables if each.name not in OF_THE_STORE):
             connection.execute(table.delete())
             connection.execute(table.insert().values({column: sample(column) for column in table.c}))
 
-    async with open_store() as (database, _):
+    async with open_store() as (database, vault):
+        await vault.require_fit(database)
         await database.write(fill)
     await operations.back_up(file := io.BytesIO(), keys=True)
     return file.getvalue()
@@ -150,7 +159,7 @@ async def test_every_table_comes_back_and_a_bad_archive_leaves_nothing(
         assert [each.name for each in home.iterdir()] == ["quor.lock"]
     await operations.restore(io.BytesIO(packed))
     assert contents(home) == contents(quor_home)
-    assert all(contents(home).values())
+    assert {name for name, rows in contents(home).items() if not rows} < OF_THE_STORE
 
 
 def test_a_backup_that_fails_leaves_the_last_one_alone(tmp_path):

@@ -59,4 +59,4 @@ def test_deleting_a_session_at_work_removes_its_rows_files_and_blobs_alone(api, 
         dump = "".join(line for line in connection.iterdump() if not line.startswith('INSERT INTO "audit"'))
     assert (doomed.id in dump, workspace in dump, kept.id in dump) == (False, False, True)
     for folder in ("workspaces", "blobs"):
-        assert [path.name for path in (quor_home / folder).iterdir()] == [kept.detail()["workspace_id"]]
+        assert [path.name for path in (quor_home / folder).glob("*/")] == [kept.detail()["workspace_id"]]

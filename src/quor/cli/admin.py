@@ -7,13 +7,10 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from quor.accounts import Email, Password
-from quor.cli import upkeep
+from quor.cli import keys, upkeep
 from quor.errors import QuorError
-from quor.gateway.audit import Audit
-from quor.gateway.changes import Changes
 from quor.runtime import open_runtime
 from quor.settings import load_settings
-from quor.store import open_store
 
 
 @click.group("admin")
@@ -22,6 +19,8 @@ def command() -> None:
 
 
 for each in (upkeep.backup, upkeep.restore, upkeep.tidy, upkeep.erase_user):
+    command.add_command(each)
+for each in (keys.new_key, keys.rotate_key, keys.forget_secrets, keys.adopt_blobs):
     command.add_command(each)
 
 
@@ -67,21 +66,6 @@ def allow_passwords() -> None:
             click.echo("Passwords are allowed. If you have none, run `quor admin set-password EMAIL`.")
 
     asyncio.run(allow())
-
-
-@command.command("rotate-key")
-def rotate_key() -> None:
-    """Seal every saved secret with a new key. It is safe while the server runs."""
-
-    async def rotate() -> None:
-        async with open_store() as (database, vault):
-            count = await database.write(vault.rotate)
-            audit = Audit(database)
-            Changes(database, audit).note(None, f"key rotated: {count} secrets sealed anew")
-            await audit.close()
-            click.echo(f"Sealed {count} secrets anew. Back up secret.keys again.")
-
-    asyncio.run(rotate())
 
 
 def _checked(kind: Any, value: str, name: str) -> Any:

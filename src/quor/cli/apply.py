@@ -46,8 +46,9 @@ async def _review(session_id: str | None, full: bool) -> tuple[str, Patch]:
         session = await (sessions.get(session_id) if session_id else sessions.latest_from(Path.cwd()))
         checkpoints = runtime.places.workspace(session).checkpoints
         patch = await patch_for(session, checkpoints)
+        described = await describe_patch(patch, checkpoints.blobs, full=full)
     heading = (f"Session {session.id}: {session.title}", "dim")
-    Transcript().show_lines([heading, *describe_patch(patch, checkpoints.blobs, full=full)])
+    Transcript().show_lines([heading, *described])
     return session.id, patch
 
 

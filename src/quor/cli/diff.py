@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from quor.sandbox import format_size
-from quor.sessions.applying import Patch
+from quor.sessions.applying import Patch, at_hand
 from quor.sessions.timeline import MOST_COMPARED
 from quor.store import Blobs
 from quor.workspaces import Change
@@ -19,8 +19,13 @@ Line = tuple[str, str]
 """Its text, which may hold control characters, and its style."""
 
 
-def describe_patch(patch: Patch, blobs: Blobs, *, full: bool = False) -> Iterator[Line]:
+async def describe_patch(patch: Patch, blobs: Blobs, *, full: bool = False) -> list[Line]:
     edits = patch.edits if full else patch.edits[:_MOST_FILES]
+    async with at_hand(blobs, (after for _, _, after in edits if after and after.size <= MOST_COMPARED)):
+        return list(_describe(patch, edits, blobs, full))
+
+
+def _describe(patch: Patch, edits: list[Change], blobs: Blobs, full: bool) -> Iterator[Line]:
     body = (line for edit in edits for line in _unified(patch, edit, blobs))
     cut = len(edits) < len(patch.edits)
     for text, style in itertools.islice(body, None if full else _MOST_LINES):
@@ -53,10 +58,11 @@ def _unified(patch: Patch, edit: Change, blobs: Blobs) -> Iterator[Line]:
     if before:
         with patch.original.open(path) as file:
             old = file.read(MOST_COMPARED + 1)
-    if after:
+    large = bool(after and after.size > MOST_COMPARED)
+    if after and not large:
         with blobs.path(after.content).open("rb") as file:
             new = file.read(MOST_COMPARED + 1)
-    if any(len(side) > MOST_COMPARED or b"\0" in side for side in (old, new)):
+    if large or any(len(side) > MOST_COMPARED or b"\0" in side for side in (old, new)):
         sizes = [format_size(item.size) if item else "nothing" for item in (before, after)]
         yield f"(not text, or too long to compare: {sizes[0]} → {sizes[1]})", "yellow"
         return

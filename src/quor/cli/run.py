@@ -176,7 +176,7 @@ async def _show_changes(runtime: Runtime, session_id: str, view: View) -> list[L
     checkpoints = runtime.places.workspace(session).checkpoints
     try:
         patch = await patch_for(session, checkpoints)
-        view.show_lines(describe_patch(patch, checkpoints.blobs))
+        view.show_lines(await describe_patch(patch, checkpoints.blobs))
     except (QuorError, OSError) as error:  # the turn's own outcome stands
         return [(f"The changes could not be shown: {error}", "yellow")]
     if not (patch.edits or patch.conflicts):

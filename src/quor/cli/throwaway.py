@@ -24,6 +24,7 @@ async def open_access(allow: Sequence[str], mode: NetworkMode, *, private: bool)
             database, vault, EventLog(database), approval_seconds=0, proxy_resolves=settings.proxy_resolves
         ) as gateway,
     ):
+        await vault.require_fit(database)
         access = gateway.access("exec", describe)
         access.flagged, access.in_terminal, access.on_refusal = rules, True, complain
         if private:

@@ -16,6 +16,7 @@ from quor.folders import data_folder
 from quor.runtime import open_runtime
 from quor.settings import load_settings
 from quor.store import now, open_store
+from quor.store.vault import given_keys
 
 
 @click.command("backup")
@@ -32,7 +33,7 @@ def backup(file: Path, without_keys: bool) -> None:
     keys = (
         "It holds the keys to every saved secret, so guard it as you guard the server."
         if tally.keys
-        else f"It has no keys, so keep a copy of {data_folder() / 'secret.keys'} too."
+        else f"It has no keys, so keep a copy of {_keys_source()} too."
     )
     click.echo(f"Backed up {tally.rows:,} rows and {tally.blobs:,} blobs. {keys}", err=True)
 
@@ -43,8 +44,10 @@ def restore(file: IO[bytes]) -> None:
     """Make a deployment in an empty QUOR_HOME from the backup in FILE, or with - from stdin."""
     tally = asyncio.run(operations.restore(file))
     click.echo(f"Restored {tally.rows:,} rows and {tally.blobs:,} blobs into {data_folder()}.", err=True)
-    if not tally.keys:
-        complain(f"The backup has no keys. Copy secret.keys into {data_folder()} before you start Quor.")
+    if not tally.keys and not given_keys():
+        complain(f"The backup has no keys. Copy secret.keys into {data_folder()}, or set QUOR_SECRET_KEYS.")
+    if given_keys() and (kept := data_folder() / "secret.keys").exists():
+        complain(f"The backup has keys that QUOR_SECRET_KEYS lacks. Add those in {kept}, and delete that.")
     if tally.spoilt:
         complain(f"{tally.spoilt:,} blobs were damaged before the backup was made. Their files are lost.")
 
@@ -81,3 +84,7 @@ def erase_user(email: str) -> None:
             runtime.gateway.note_change(None, f"user {user.email}: erased")
 
     asyncio.run(erase())
+
+
+def _keys_source() -> str:
+    return "QUOR_SECRET_KEYS" if given_keys() else str(data_folder() / "secret.keys")

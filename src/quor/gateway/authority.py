@@ -58,7 +58,11 @@ async def load_authority(database: Database, vault: Vault) -> Authority:
     """Makes one the first time."""
 
     def load(connection: Connection) -> Authority:
-        if row := connection.execute(documents.select().where(documents.c.name == "authority")).first():
+        own = documents.c.name == "authority"
+        connection.execute(
+            documents.delete().where(own, documents.c.sealed_key.is_(None))
+        )  # its key was lost
+        if row := connection.execute(documents.select().where(own)).first():
             stored = serialization.load_pem_private_key(vault.open(row.sealed_key).encode(), None)
             assert isinstance(stored, ec.EllipticCurvePrivateKey)
             return Authority(x509.load_pem_x509_certificate(row.content.encode()), stored)

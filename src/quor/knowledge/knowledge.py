@@ -25,7 +25,7 @@ from quor.knowledge.records import (
 )
 from quor.knowledge.sync import Syncs
 from quor.knowledge.uploads import KnowledgeLimits, Uploads
-from quor.store import Database
+from quor.store import Blobs, Database
 from quor.workspaces import Incoming, Scratch
 
 if TYPE_CHECKING:
@@ -41,11 +41,12 @@ class Knowledge:
         apps: Apps,
         model: str,
         limits: KnowledgeLimits,
+        blobs: Blobs | None = None,
     ) -> None:
         self.embedder = Embedder(model)
         self._database = database
         self._apps = apps
-        self._uploads = Uploads(database, home / "blobs/knowledge", scratch, limits)
+        self._uploads = Uploads(database, Blobs(blobs or home / "blobs") / "knowledge", scratch, limits)
         self.syncs = Syncs(database, home / "syncs", scratch, apps, self._uploads, self.embedder)
         self._search: Search | None = None
 

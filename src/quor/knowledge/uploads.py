@@ -2,7 +2,7 @@
 
 import asyncio
 import functools
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, AsyncIterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -28,9 +28,11 @@ class KnowledgeLimits(NamedTuple):
 
 
 class Uploads:
-    def __init__(self, database: Database, folder: Path, scratch: Scratch, limits: KnowledgeLimits) -> None:
+    def __init__(
+        self, database: Database, folder: Blobs | Path, scratch: Scratch, limits: KnowledgeLimits
+    ) -> None:
         self._database = database
-        self._folder = folder
+        self._all = Blobs(folder)
         self._scratch = scratch
         self._defaults = limits
 
@@ -41,7 +43,7 @@ class Uploads:
         """All of an upload, or none. A file replaces the one of its path."""
         limits = await self.limits()
         kept = await self._database.rows(select(uploads.c.id).filter_by(source_id=source_id))
-        await sweep_blobs(self._folder / source_id, {row["id"] for row in kept})
+        await sweep_blobs(self._all / source_id, {row["id"] for row in kept})
         used = select(func.sum(uploads.c.size)).join(sources).where(sources.c.owner_id == owner_id)
         room = max(limits.total - (await self._database.value(used) or 0), 0)
         no_room = f"A user's uploads may hold {format_size(limits.total)} in all. Remove some first."
@@ -53,9 +55,16 @@ class Uploads:
                 raise TooLarge(f"An upload may hold {MOST_FILES:,} files. Send the rest in another.")
             row: dict[str, Any] = {"id": new_id(), "source_id": source_id, "path": clean_path(name)}
             received.append(row)
-            blobs = self._blobs(source_id, row["id"])
-            digest = await blobs.put(at_most(chunks, room, no_room))
-            row.update(digest=digest, size=blobs.path(digest).stat().st_size, modified_at=now())
+            size = 0
+
+            async def counted() -> AsyncIterator[bytes]:
+                nonlocal size
+                async for chunk in at_most(chunks, room, no_room):
+                    size += len(chunk)
+                    yield chunk
+
+            digest = await self._blobs(source_id, row["id"]).put(counted())
+            row.update(digest=digest, size=size, modified_at=now())
             room -= row["size"]
 
         def insert(connection: Connection) -> list[str]:
@@ -98,7 +107,7 @@ class Uploads:
         await self._discard(source_id, await self._database.write(delete))
 
     async def forget(self, source_id: str) -> None:
-        await Blobs(self._folder / source_id).delete_all()
+        await (self._all / source_id).delete_all()
 
     async def items(self, source_id: str) -> Listing:
         for row in await self._database.rows(uploads.select().filter_by(source_id=source_id)):
@@ -112,7 +121,7 @@ class Uploads:
             )
 
     def _blobs(self, source_id: str, upload_id: str) -> Blobs:
-        return Blobs(self._folder / source_id / upload_id)
+        return self._all / source_id / upload_id
 
     async def _discard(self, source_id: str, ids: list[str]) -> None:
         for upload_id in ids:

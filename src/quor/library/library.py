@@ -37,10 +37,12 @@ class LibraryEntry(BaseModel):
 
 
 class Library:
-    def __init__(self, database: Database, blobs: Path, scratch: Scratch, limits: LibraryLimits) -> None:
+    def __init__(
+        self, database: Database, blobs: Blobs | Path, scratch: Scratch, limits: LibraryLimits
+    ) -> None:
         self._defaults = limits
         self._database = database
-        self._blobs = blobs
+        self._blobs = Blobs(blobs)
         self._scratch = scratch
 
     async def limits(self) -> LibraryLimits:
@@ -52,7 +54,7 @@ class Library:
 
     async def contents(self, owner_id: str) -> Contents:
         return {
-            row["path"]: Shelved(self._blobs_of(row).path(row["digest"])) if row["digest"] else None
+            row["path"]: Shelved.of(self._blobs_of(row), row["digest"]) if row["digest"] else None
             for row in await self._rows(owner_id)
         }
 
@@ -152,7 +154,7 @@ class Library:
 
     async def delete_all(self, owner_id: str) -> None:
         await self._database.execute(entries.delete().filter_by(owner_id=owner_id))
-        await Blobs(self._blobs / owner_id).delete_all()
+        await (self._blobs / owner_id).delete_all()
 
     async def _rows(self, owner_id: str, *conditions: ColumnElement[bool]) -> list[Row]:
         query = entries.select().where(entries.c.owner_id == owner_id, *conditions).order_by(entries.c.path)
@@ -176,7 +178,7 @@ class Library:
         row["warning"] = await asyncio.to_thread(warning_for, bytes(start))
 
     def _blobs_of(self, row: Row) -> Blobs:
-        return Blobs(self._blobs / row["owner_id"] / row["upload_id"])
+        return self._blobs / str(row["owner_id"]) / str(row["upload_id"])
 
     async def _discard(self, rows: list[Row]) -> None:
         for row in rows:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -14,8 +14,9 @@ from sqlalchemy import Connection
 from quor.errors import QuorError
 from quor.folders import data_folder
 from quor.operations import archive
-from quor.store import Blobs, metadata, now, open_store
-from quor.store.blobs import every_blob, keeping_blobs
+from quor.operations.blob_transfer import write_blobs
+from quor.store import metadata, now, open_store
+from quor.store.blobs.opening import chosen_store, require_tied
 from quor.store.rows import dump_rows, reflect_tables
 from quor.store.upgrading import revision_of
 
@@ -37,8 +38,12 @@ async def back_up(file: IO[bytes], *, keys: bool) -> Tally:
     home, tally = data_folder(), Tally()
     if not (home / "quor.db").exists():
         raise QuorError(f"There is no deployment in {home}. Set QUOR_HOME to the one to back up.")
-    async with open_store() as (database, vault), keeping_blobs():
-        with archive.writing(file) as writer, tempfile.TemporaryFile("w+", dir=home) as listing:
+    async with open_store() as (database, vault), AsyncExitStack() as stack:
+        await require_tied(database, store := chosen_store(database, home))
+        if keys:
+            await vault.require_fit(database)
+        writer = stack.enter_context(archive.writing(file))
+        async with store.keeping():  # it ends first, so that a hold which ran out leaves the archive unended
 
             def snapshot(connection: Connection) -> None:
                 revision = revision_of(connection)  # the first read fixes what the rest will see
@@ -53,20 +58,13 @@ async def back_up(file: IO[bytes], *, keys: bool) -> Tally:
                 writer.add(archive.MANIFEST, manifest.model_dump_json().encode())
                 if keys:
                     writer.add(archive.KEYS, vault.keys())
-                # At once, so that little which came after the snapshot is in it.
-                listing.writelines(f"{name}\n" for name in every_blob(home / "blobs"))
                 for table in reflect_tables(connection, metadata.tables):
                     for number, lines in enumerate(_batches(dump_rows(connection, table))):
                         writer.add(f"tables/{table.name}/{number}.jsonl", b"".join(lines))
                         tally.rows += len(lines)
 
             await database.read(snapshot)
-            listing.seek(0)
-            for line in listing:
-                owner, _, digest = line.rstrip("\n").rpartition("/")
-                blobs = Blobs(home / "blobs" / owner)
-                await writer.add_stream(f"blobs/{owner}/{digest}", blobs.size(digest), blobs.stream(digest))
-                tally.blobs += 1
+            tally.blobs = await write_blobs(store, writer, home)
     tally.keys = keys
     return tally
 

@@ -6,7 +6,6 @@ from sqlalchemy import ColumnElement, Connection, exists, false, select
 
 from quor.sessions.tables import sessions
 from quor.store import Database
-from quor.store.blobs import deleting_blobs
 from quor.workspaces import Workspaces
 from quor.workspaces.checkpoints import APPLIED, EXPIRED, checkpoints
 
@@ -49,9 +48,10 @@ async def expire_checkpoints(
             marking = checkpoints.update().where(own, expired).values(manifest=EXPIRED)
             return connection.execute(marking).rowcount
 
-        with deleting_blobs() as allowed:
+        kept = workspaces.get(row["workspace_id"]).checkpoints
+        async with kept.blobs.deleting() as allowed:
             if allowed and (dropped := await database.write(drop)) is not None:
-                await workspaces.get(row["workspace_id"]).checkpoints.collect(at - GRACE)
+                await kept.collect(at - GRACE)
                 count += dropped
     return count
 

@@ -14,6 +14,7 @@ from quor.errors import QuorError
 from quor.sandbox import format_size
 from quor.sessions.tables import queued_messages, sessions
 from quor.store import Database
+from quor.store.blobs.opening import require_tied
 from quor.telemetry import metrics
 from quor.workspaces import Scratch, Workspaces
 
@@ -73,6 +74,8 @@ class Condition:
             _Trial("disk", self._try_disk, 1),
             _Trial("sandbox", self._try_sandbox, 60),
         ]
+        if workspaces.blobs.store.remote:
+            self._trials.append(_Trial("blobs", self._try_blobs, 10))
 
     async def checks(self, *, stopping: bool) -> list[ReadinessCheck]:
         found = await asyncio.gather(*(trial.result() for trial in self._trials))
@@ -95,6 +98,10 @@ class Condition:
     async def _try_disk(self) -> None:
         if (free := shutil.disk_usage(self._home).free) < self._least_free:
             raise QuorError(f"Only {format_size(free)} is free, less than QUOR_LEAST_FREE_DISK. Free some.")
+
+    async def _try_blobs(self) -> None:
+        await (store := self._workspaces.blobs.store).check()
+        await require_tied(self._database, store)
 
     async def _try_sandbox(self) -> None:
         async with self._scratch.sandbox(64 << 20) as sandbox:

@@ -3,8 +3,8 @@
 import fcntl
 import os
 import shutil
-from collections.abc import AsyncIterator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -18,11 +18,14 @@ from quor.knowledge import fulltext
 from quor.operations import archive
 from quor.operations.archive import Damaged, Entry
 from quor.operations.backup import Tally
+from quor.operations.blob_transfer import read_blobs
 from quor.sandbox.backends.storage import mark_unfinished
-from quor.store import Blobs, Database
+from quor.store import Database
+from quor.store.blobs.restoring import restoring_blobs
 from quor.store.opening import require_sqlite
 from quor.store.rows import load_rows, reflect_tables
 from quor.store.upgrading import known_revisions
+from quor.store.vault import given_keys
 from quor.workspaces.directories import directories
 
 _ASIDE = "restoring"
@@ -32,25 +35,23 @@ _HARMLESS = {_ASIDE, "quor.lock", "lost+found"}
 async def restore(file: IO[bytes]) -> Tally:
     require_sqlite()
     home = data_folder()
-    with _taking(home) as aside, archive.explaining_damage():
+    async with AsyncExitStack() as stack:
+        aside = stack.enter_context(_taking(home))
+        destination = await stack.enter_async_context(restoring_blobs(aside))
+        stack.enter_context(archive.explaining_damage())
         entries = archive.entries(file)
         manifest = _manifest(next(entries, None))
         tally = Tally(keys=manifest.keys)
         with closing(Database(aside / "quor.db", manifest.revision)) as database:
             entry = await database.write(lambda connection: _load(connection, entries, aside, tally))
-        while entry:
-            if not entry.name.startswith("blobs/"):
-                raise Damaged(f"{entry.name} is out of place")
-            owner, _, digest = entry.name.rpartition("/")
-            tally.spoilt += await Blobs(aside / owner).put(_chunks(entry.content)) != digest
-            tally.blobs += 1
-            entry = next(entries, None)
+        tally.blobs, tally.spoilt = await read_blobs(entry, entries, destination)
         with closing(Database(aside / "quor.db")) as database:  # migrates, if the backup is older
             await database.write(fulltext.rebuild)
             for row in await database.rows(select(directories.c.id)):
                 if not row["id"].isalnum():
                     raise Damaged(f"{row['id'][:200]!a} cannot be a working directory's id")
                 mark_unfinished(aside / "workspaces" / row["id"])
+            await destination.settle(database)
         os.sync()
         for name in ("blobs", "workspaces", archive.KEYS, "quor.db"):
             if (aside / name).exists():
@@ -107,8 +108,9 @@ def _load(connection: Connection, entries: Iterator[Entry], aside: Path, tally: 
         connection.execute(table.delete())  # what a migration put there, the backup has too
     for entry in entries:
         if entry.name == archive.KEYS:
-            (aside / archive.KEYS).touch(0o600)
-            (aside / archive.KEYS).write_bytes(entry.content.read(1 << 20))
+            if not set((keys := entry.content.read(1 << 20)).split()) <= set(given_keys()):
+                (aside / archive.KEYS).touch(0o600)
+                (aside / archive.KEYS).write_bytes(keys)
         elif entry.name.startswith("tables/"):
             lines = entry.content.readlines()
             try:
@@ -121,8 +123,3 @@ def _load(connection: Connection, entries: Iterator[Entry], aside: Path, tally: 
         else:
             return entry
     return None
-
-
-async def _chunks(content: IO[bytes]) -> AsyncIterator[bytes]:
-    while chunk := content.read(256 * 1024):
-        yield chunk

@@ -21,7 +21,6 @@ from quor.sessions import Worker
 from quor.sessions.records import DELETED
 from quor.sessions.tables import sessions
 from quor.store import Database, StoreError, now, sweep_blobs
-from quor.store.blobs import finish_deletions
 from quor.workspaces import Workspaces
 from quor.workspaces.checkpoints import checkpoints
 
@@ -86,7 +85,7 @@ class Retention:
 
     async def scrub(self) -> bool:
         """Clears what deletions left behind. False if a reader, such as a backup, was in the way."""
-        await finish_deletions()
+        await self._workspaces.blobs.store.tidy()
         return await self._database.scrub()
 
     async def serve(self) -> None:
@@ -134,8 +133,14 @@ class Retention:
         owners = {row["workspace_id"] for row in rows}
         # Those with a folder too, or a start with a lost database would take what its restore will need.
         owners |= {each.name for each in self._home.glob("workspaces/*")}
-        owners |= {each.name for each in self._home.glob("blobs/*") if not _WORKSPACE.fullmatch(each.name)}
-        await sweep_blobs(self._home / "blobs", owners)
+        await sweep_blobs(self._workspaces.blobs, _Spared(owners))
+
+
+class _Spared(set[str]):
+    """These workspaces, and every set that is not a workspace's."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or not _WORKSPACE.fullmatch(str(name))
 
 
 def _cutoffs(policy: RetentionPolicy, at: datetime) -> list[datetime | None]:

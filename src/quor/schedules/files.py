@@ -29,9 +29,9 @@ class ScheduleFile(BaseModel):
 
 
 class Files:
-    def __init__(self, database: Database, blobs: Path, attachments: Attachments) -> None:
+    def __init__(self, database: Database, blobs: Blobs | Path, attachments: Attachments) -> None:
         self._database = database
-        self._blobs = blobs
+        self._blobs = Blobs(blobs)
         self._attachments = attachments
 
     async def of(self, schedule_id: str) -> list[ScheduleFile]:
@@ -63,7 +63,7 @@ class Files:
             return replaced
 
         try:
-            digest = await Blobs(self._blobs / file_id).put(counted())
+            digest = await (self._blobs / file_id).put(counted())
             file = ScheduleFile(id=file_id, name=name, size=size, digest=digest)
             replaced = await self._database.write(insert)
         except Exception:
@@ -78,12 +78,12 @@ class Files:
         await self.discard([file_id])
 
     async def put_in(self, sandbox: Sandbox, file: ScheduleFile) -> None:
-        async with aclosing(Blobs(self._blobs / file.id).stream(file.digest)) as chunks:
+        async with aclosing((self._blobs / file.id).stream(file.digest)) as chunks:
             await sandbox.files.write(file.path, chunks)
 
     async def discard(self, file_ids: Iterable[str]) -> None:
         for file_id in file_ids:
-            await Blobs(self._blobs / file_id).delete_all()
+            await (self._blobs / file_id).delete_all()
 
     async def sweep(self) -> None:
         await sweep_blobs(self._blobs, {row["id"] for row in await self._database.rows(select(files.c.id))})

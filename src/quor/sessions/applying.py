@@ -1,6 +1,8 @@
 """Brings a session's work into the folder that it was copied from. A checkpoint's paths are hostile."""
 
 import os
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +11,8 @@ from quor.sandbox.checkouts import ignored_among
 from quor.sandbox.transfer import is_git
 from quor.sessions.records import Session
 from quor.sessions.repositories import OWN_FOLDERS, folder_of
+from quor.store import Blobs
+from quor.tasks import for_each
 from quor.workspaces import Change, Checkpoints, Item, Tree, changes_between
 from quor.workspaces.checkpoints import APPLIED
 from quor.workspaces.original import Original
@@ -47,8 +51,21 @@ async def apply(patch: Patch, checkpoints: Checkpoints) -> None:
     if patch.conflicts:
         raise Conflict(describe_conflicts(patch))
     if patch.edits:
-        patch.original.change(patch.edits, patch.emptied, checkpoints.blobs)
+        async with at_hand(checkpoints.blobs, (edit.after for edit in patch.edits)):
+            patch.original.change(patch.edits, patch.emptied, checkpoints.blobs)
     await checkpoints.save(patch.result, APPLIED, 0)
+
+
+@asynccontextmanager
+async def at_hand(blobs: Blobs, files: Iterable[Item | None]) -> AsyncIterator[None]:
+    """Their contents are on this machine until the block ends."""
+
+    async def fetch(file: Item) -> None:
+        await copies.enter_async_context(blobs.local(file.content))
+
+    async with AsyncExitStack() as copies:
+        await for_each(filter(None, files), fetch, blobs.store.at_once)
+        yield
 
 
 def describe_conflicts(patch: Patch) -> str:

@@ -1,6 +1,5 @@
 """What a session's sandbox can read of its user's Skills and Library."""
 
-import asyncio
 from collections.abc import Sequence
 
 from quor.accounts import Users
@@ -9,11 +8,17 @@ from quor.guest.places import LIBRARY, SKILLS
 from quor.library import Library
 from quor.sandbox import View
 from quor.skills import Skills
-from quor.workspaces import Workspace, fill
+from quor.store.blobs import BlobError
+from quor.workspaces import Workspace
+from quor.workspaces.shelf import stock
 
 _NAMED_FILES = 60
 _DESCRIBED_CHARACTERS = 30_000
 _PICKED_CHARACTERS = 40_000
+_INCOMPLETE = (
+    "Quor's storage is out of reach, so some Skills' and Library files are missing for this turn. If you "
+    "need one, tell the user."
+)
 
 
 class Shelves:
@@ -37,12 +42,13 @@ class Shelves:
             await access.mark_private("it can read the Library")
         files = {path: file for each in skills.values() for path, file in each.contents.items()}
         async with workspace.stocking:
-            await asyncio.to_thread(fill, workspace.shelves / "skills", files)
-            await asyncio.to_thread(fill, workspace.shelves / "library", library)
+            whole = await stock(workspace.shelves / "skills", files)
+            whole &= await stock(workspace.shelves / "library", library)
             if sandbox := workspace.awake:
                 await sandbox.restock()
         described = {name: each.skill.description for name, each in skills.items()}
-        return _describe_skills(described) + _describe_library([path for path in library if library[path]])
+        told = _describe_skills(described) + _describe_library([path for path in library if library[path]])
+        return told if whole else f"{told}\n\n{_INCOMPLETE}"
 
     @staticmethod
     def show(workspace: Workspace, view: View) -> View:
@@ -56,7 +62,11 @@ class Shelves:
             if name not in skills:
                 parts.append(f"The user picked the Skill {name}, which is no longer there. Tell them.")
                 continue
-            text = (await skills[name].read("SKILL.md")).decode(errors="replace")
+            try:
+                text = (await skills[name].read("SKILL.md")).decode(errors="replace")
+            except BlobError:
+                parts.append(f"The user picked the Skill {name}. Follow {SKILLS}/{name}/SKILL.md.")
+                continue
             if len(text) > _PICKED_CHARACTERS:
                 text = f"{text[:_PICKED_CHARACTERS]}\n[Read the rest in {SKILLS}/{name}/SKILL.md.]"
             parts.append(

@@ -34,7 +34,7 @@ class Stored(NamedTuple):
     @property
     def contents(self) -> Contents:
         return {
-            f"{self.skill.name}/{file.path}": Shelved(self.blobs.path(file.digest), file.executable)
+            f"{self.skill.name}/{file.path}": Shelved.of(self.blobs, file.digest, file.executable)
             for file in self.files
         }
 
@@ -48,10 +48,10 @@ class Stored(NamedTuple):
 class Skills:
     """In every method, a user of None is whoever runs commands on the server's machine."""
 
-    def __init__(self, database: Database, blobs: Path, scratch: Scratch) -> None:
+    def __init__(self, database: Database, blobs: Blobs | Path, scratch: Scratch) -> None:
         self._database = database
         self._organization = Organization(database)
-        self._blobs = blobs
+        self._blobs = Blobs(blobs)
         self._scratch = scratch
         self._built_in: list[Stored] = []
         self._loading = asyncio.Lock()
@@ -227,7 +227,7 @@ class Skills:
             skill = Skill.model_validate({**row, "author": row["author"] or ""})
             skill.editable = may_edit(user, skill)
             files = [SkillFile(**file) for file in row["files"]]
-            found.append(Stored(skill, files, Blobs(self._blobs / skill.version)))
+            found.append(Stored(skill, files, self._blobs / skill.version))
         return found
 
     async def shipped(self) -> list[Stored]:
@@ -244,15 +244,19 @@ class Skills:
     async def _keep(self, bundle: Bundle) -> dict[str, Any]:
         """Stores the files as a new version, and returns the columns that describe it."""
         version = new_id()
-        blobs = Blobs(self._blobs / version)
+        blobs = self._blobs / version
         members = sorted(bundle.members, key=lambda member: member.path)
-        files = [(await _put(blobs, member)).model_dump() for member in members]
-        head = (await bundle.front_matter())._asdict()
+        try:
+            files = [(await _put(blobs, member)).model_dump() for member in members]
+            head = (await bundle.front_matter())._asdict()
+        except QuorError:
+            await self._discard([version])
+            raise
         return {**head, "version": version, "files": files, "updated_at": now()}
 
     async def _discard(self, versions: Sequence[str]) -> None:
         for version in versions:
-            await Blobs(self._blobs / version).delete_all()
+            await (self._blobs / version).delete_all()
 
 
 _VERSIONS = select(skills.c.version)

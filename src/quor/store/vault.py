@@ -2,76 +2,134 @@
 
 import fcntl
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
+from sqlalchemy.exc import IntegrityError
 
-from quor.store.database import StoreError
+from quor.store.database import Database, StoreError
 from quor.store.schema import metadata
+from quor.store.ties import key_check
+
+_VARIABLE = "QUOR_SECRET_KEYS"
+
+
+def new_key() -> str:
+    return Fernet.generate_key().decode()
+
+
+def given_keys() -> list[bytes]:
+    """Those in the environment. The first seals, and all open."""
+    return _checked(os.fsencode(os.environ.get(_VARIABLE, "")).replace(b",", b" ").split(), _VARIABLE)
 
 
 class Vault:
     def __init__(self, path: Path) -> None:
-        """The file holds one key a line, the newest first."""
+        """The file holds one key a line, the newest first. It is not used if keys are given."""
         self._path = path
+        self._given = given_keys()
+        self.from_environment = bool(self._given)
+        self.source = _VARIABLE if self._given else str(path)
 
     def seal(self, secret: str) -> str:
-        return self._cipher().encrypt(secret.encode()).decode()
+        return Fernet(self._keys(make=True)[0]).encrypt(secret.encode()).decode()
 
     def open(self, sealed: str) -> str:
-        try:
-            return self._cipher().decrypt(sealed).decode()
-        except InvalidToken:
+        if (secret := _opened(self._keys(), sealed)) is None:
             raise StoreError(
-                f"A saved secret does not match the key in {self._path}. "
-                "Restore that file from a backup, or enter the secret again."
-            ) from None
+                f"A saved secret does not match the key in {self.source}. "
+                "Put the key that sealed it back, or enter the secret again."
+            )
+        return secret
 
     def keys(self) -> bytes:
-        """The file's contents, for a backup."""
-        self._cipher()
-        return self._path.read_bytes()
+        """As a file would hold them, for a backup."""
+        return b"".join(key + b"\n" for key in self._keys(make=True))
+
+    async def require_fit(self, database: Database, *, thorough: bool = False) -> None:
+        """Raises unless these are the database's keys. When `thorough`, they must open every secret."""
+        check = await database.value(select(key_check.c.sealed_key))
+        shut = await database.read(self._shut) if thorough or not check else []
+        if shut or (check and _opened(self._keys(), check) is None):
+            keys = self._keys()
+            cause = f"The keys in {self.source} do not open" if keys else f"{self.source} has no key to open"
+            raise StoreError(
+                f"{cause} this database's secrets. Give every server all the keys in {_VARIABLE}, or put "
+                "secret.keys back. If they are lost for good, run `quor admin forget-secrets`."
+            )
+        if not check:
+            with suppress(IntegrityError):  # another server was first
+                await database.execute(key_check.insert().values(id=1, sealed_key=self.seal("quor")))
+            await self.require_fit(database)
 
     def rotate(self, connection: Connection) -> int:
         """Seals every secret with a new key, inside the caller's transaction, and returns how many.
 
         The key before it stays in the file, so a crash here, or a server that is sealing, loses nothing.
+        Where keys are given, the first of them is taken for the new one.
         """
-        self._cipher()
-        tables = [table for table in metadata.sorted_tables if "sealed_key" in table.c]
-        sealed = [
-            (table, old) for table in tables for old in connection.scalars(select(table.c.sealed_key)) if old
-        ]
+        sealed = _all_sealed(connection)
         secrets = [self.open(old) for _, old in sealed]
-        keys = self._path.read_bytes().split()
-        needed = [key for key in keys if key == keys[0] or any(_opens(key, old) for _, old in sealed)]
-        fresh = self._path.with_suffix(".new")
-        with open(os.open(fresh, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(b"\n".join([Fernet.generate_key(), *needed]) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        fresh.replace(self._path)
+        if not self._given:
+            first, *others = self._keys(make=True)
+            needed = [key for key in others if any(_opened([key], old) is not None for _, old in sealed)]
+            fresh = self._path.with_suffix(".new")
+            with open(os.open(fresh, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+                file.write(b"\n".join([Fernet.generate_key(), first, *needed]) + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+            fresh.replace(self._path)
         for (table, old), secret in zip(sealed, secrets, strict=True):
             connection.execute(
                 table.update().where(table.c.sealed_key == old).values(sealed_key=self.seal(secret))
             )
-        return len(sealed)
+        return sum(table is not key_check for table, _ in sealed)
 
-    def _cipher(self) -> MultiFernet:
+    def forget_shut(self, connection: Connection) -> int:
+        """Removes the secrets that these keys do not open, and returns how many."""
+        shut = self._shut(connection)
+        for table, sealed in shut:
+            change = table.update().values(sealed_key=None) if table.c.sealed_key.nullable else table.delete()
+            connection.execute(change.where(table.c.sealed_key == sealed))
+        return sum(table is not key_check for table, _ in shut)
+
+    def _shut(self, connection: Connection) -> list[tuple[Table, str]]:
+        found, keys = _all_sealed(connection), self._keys()
+        return [(table, sealed) for table, sealed in found if _opened(keys, sealed) is None]
+
+    def _keys(self, *, make: bool = False) -> list[bytes]:
+        if self._given or not (make or self._path.exists()):
+            return self._given
         with open(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             keys = file.read().split()
-            if not keys:
+            if make and not keys:
                 keys = [Fernet.generate_key()]
                 file.write(keys[0] + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-        return MultiFernet(map(Fernet, keys))
+        return _checked(keys, self.source)
 
 
-def _opens(key: bytes, sealed: str) -> bool:
-    try:
-        return Fernet(key).decrypt(sealed) is not None
-    except InvalidToken:
-        return False
+def _checked(keys: list[bytes], source: str) -> list[bytes]:
+    for number, key in enumerate(keys, 1):
+        try:
+            Fernet(key)
+        except ValueError:
+            raise StoreError(
+                f"Key {number} in {source} is not a key. `quor admin new-key` makes one, of 44 characters."
+            ) from None
+    return keys
+
+
+def _all_sealed(connection: Connection) -> list[tuple[Table, str]]:
+    tables = [table for table in metadata.sorted_tables if "sealed_key" in table.c]
+    return [(table, old) for table in tables for old in connection.scalars(select(table.c.sealed_key)) if old]
+
+
+def _opened(keys: list[bytes], sealed: str) -> str | None:
+    with suppress(InvalidToken):
+        return MultiFernet(map(Fernet, keys)).decrypt(sealed).decode() if keys else None
+    return None

@@ -105,14 +105,17 @@ class Checkpoints:
 
         async def store(entry: Item) -> None:
             try:
-                digest = await self.blobs.put(counted(f"./{entry.path}"))
+                digest = await self.blobs.put(counted(f"./{entry.path}"), held)
             except FileError:
                 del tree[entry.path]  # removed or locked since it was listed
                 return
+            held.add(digest)
             changed_ns = entry.changed_ns if entry.changed_ns < settled else 0
             tree[entry.path] = entry._replace(changed_ns=changed_ns, content=digest)
 
-        await for_each([item for item in tree.values() if item.kind == "file" and not item.content], store)
+        unknown = [item for item in tree.values() if item.kind == "file" and not item.content]
+        held = {item.content for item in known.values() if item.kind == "file"} if unknown else set()
+        await for_each(unknown, store, self.blobs.store.at_once)
         return tree
 
     async def keep(self, tree: Tree) -> str:

@@ -18,7 +18,10 @@ _PATIENCE = 10  # seconds for the checkpoint before a stop
 
 
 class Workspaces:
-    def __init__(self, database: Database, home: Path, scratch: Scratch, limits: Limits) -> None:
+    def __init__(
+        self, database: Database, home: Path, scratch: Scratch, limits: Limits, blobs: Blobs | None = None
+    ) -> None:
+        self.blobs = blobs or Blobs(home / "blobs")
         self._database = database
         self._home = home
         self._scratch = scratch
@@ -29,9 +32,7 @@ class Workspaces:
     def get(self, workspace_id: str) -> Workspace:
         workspace = self._known.get(workspace_id)
         if workspace is None:
-            checkpoints = Checkpoints(
-                self._database, Blobs(self._home / "blobs" / workspace_id), workspace_id
-            )
+            checkpoints = Checkpoints(self._database, self.blobs / workspace_id, workspace_id)
             storage = self._home / "workspaces" / workspace_id
             shelves = self._scratch.folder / f"shelves-{workspace_id}"
             workspace = Workspace(storage, shelves, self._limits, checkpoints, self._awake)

@@ -32,7 +32,7 @@ async def rewrite(sandbox: Sandbox, blobs: Blobs, current: Tree, target: Tree) -
         else:
             await sandbox.files.make_link(path, item.content)
 
-    await for_each([change.after for change in changes if change.after], put)
+    await for_each([change.after for change in changes if change.after], put, blobs.store.at_once)
     touched = locked | {change.path for change in changes}
     modes = defaultdict(list)
     for item in (target[path] for path in touched & target.keys()):
