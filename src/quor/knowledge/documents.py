@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from quor.accounts import User
 from quor.errors import NotFound
+from quor.knowledge import fulltext
 from quor.knowledge.extraction import Section
 from quor.knowledge.records import DocumentListing, KnowledgeDocument, Passage, WholeDocument
 from quor.knowledge.tables import documents, passages, readable_by, readers, sources
@@ -34,6 +35,7 @@ def replace(
         rows.append(dict(piece, revision=revision, number=number, words=words, context=context))
     if rows:  # with `returning` they go in one statement, and the full-text index is written once
         connection.execute(passages.insert().returning(passages.c.id), rows)
+        fulltext.add_new(connection)
 
 
 def amend(connection: Connection, row: Mapping[str, Any], names: Collection[str]) -> None:

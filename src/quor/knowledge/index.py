@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
-from quor.knowledge import fulltext
+from quor.knowledge import fulltext, pgvector, stems
 from quor.knowledge.embeddings import STORED_AS
 from quor.knowledge.tables import passages, vectors
 
 Numbers = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 Postings = tuple[NDArray[np.int32], NDArray[np.uint16]]
 """The positions of the passages that have a word, and how often each has it."""
 
@@ -46,6 +47,8 @@ class Snapshot:
     words: Numbers = field(default_factory=_none)
     blocks: tuple[tuple[Numbers, Floats], ...] = ()
     """Positions, and their vectors."""
+    in_database: bool = False
+    """The vectors are left to pgvector."""
     last_vector: int = 0
     common: dict[str, Postings] = field(default_factory=dict)
     """Common words take nearly all the time of a search, so each is looked up once."""
@@ -56,7 +59,7 @@ class Snapshot:
             self.common[stem] = found
         return found
 
-    def embedded(self) -> NDArray[np.bool_]:
+    def embedded(self) -> Mask:
         found = np.zeros(len(self.ids), bool)
         for positions, _ in self.blocks:
             found[positions] = True
@@ -103,10 +106,12 @@ class Index:
         common = old.common.copy() if len(rows) <= _MOST_CAUGHT_UP else {}
         if rows and common:
             texts = connection.execute(INDEXED.where(passages.c.id >= rows[0].id))
-            for stem, occurrences in fulltext.occurrences_in((row[0], row[1]) for row in texts).items():
+            for stem, occurrences in stems.occurrences_in((row[0], row[1]) for row in texts).items():
                 if stem in common:
                     (had, counts), (new, more) = common[stem], _postings(ids, occurrences)
                     common[stem] = np.concatenate([had, new]), np.concatenate([counts, more])
+        if pgvector.in_use(connection):
+            return Snapshot(ids, revisions, words, in_database=True, common=common if rows else old.common)
         blocks, last = [*old.blocks], old.last_vector
         news = select(vectors).where(vectors.c.id > last).order_by(vectors.c.id)
         for batch in connection.execute(news).partitions(_BLOCK):
@@ -119,4 +124,4 @@ class Index:
                     before, theirs = blocks.pop()
                     positions, matrix = np.concatenate([before, positions]), np.concatenate([theirs, matrix])
                 blocks.append((positions, matrix))
-        return Snapshot(ids, revisions, words, tuple(blocks), last, common if rows else old.common)
+        return Snapshot(ids, revisions, words, tuple(blocks), False, last, common if rows else old.common)

@@ -6,14 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from quor.knowledge import fulltext
-from quor.knowledge.index import INDEXED, Floats, Numbers, Snapshot
+from quor.knowledge.index import INDEXED, Floats, Mask, Numbers, Snapshot
+from quor.knowledge.meanings import Meanings
+from quor.knowledge.stems import stems_of
 from quor.knowledge.tables import passages
-
-Mask = NDArray[np.bool_]
 
 K1, B = 1.2, 0.75  # BM25's usual values
 MEANING = 0.5  # its share of a score; words have the rest
@@ -28,7 +26,7 @@ how i if in into is it its just me more most much must my no nor not of on onto 
 she should so some such t than that the their them then there these they this those through to too until upon
 us very was we were what when where whether which while who whom whose why will with would you your"""
 _STOP_WORDS = frozenset(_COMMON.split())
-_STOP_STEMS = frozenset(fulltext.stems_of(_COMMON)[0])
+_STOP_STEMS = frozenset(stems_of(_COMMON)[0])
 
 
 class Ranking:
@@ -41,12 +39,12 @@ class Ranking:
         self._damping = (K1 * (1 - B + B * index.words / index.words[readable].mean())).astype(np.float32)
         self._postings: dict[str, tuple[Numbers, Floats]] = {}
 
-    def best(self, query: str, vector: Floats | None) -> tuple[Numbers, Floats]:
+    def best(self, query: str, meanings: Meanings | None) -> tuple[Numbers, Floats]:
         """Positions and their scores, best first."""
-        index, readable = self._index, self._readable
-        words = self._by_words(Counter(fulltext.stems_of(_telling(query))[0][:_MOST_WORDS]))
-        embedded = index.embedded() & readable & (vector is not None)
-        similar = np.zeros_like(words) if vector is None else index.similarities(vector)
+        readable = self._readable
+        words = self._by_words(Counter(stems_of(_telling(query))[0][:_MOST_WORDS]))
+        embedded = meanings.embedded if meanings else np.zeros_like(readable)
+        similar = meanings.similar if meanings else np.zeros_like(words)
         scores = _fused(words, similar, embedded)
         found = _highest(scores, readable)
         if not len(found):
@@ -58,9 +56,9 @@ class Ranking:
         weights = scores[leaders] ** 2 / (scores[leaders] ** 2).sum()
         words = (1 - FEEDBACK) * words + FEEDBACK * self._by_words(self._typical(leaders, weights))
         similar = similar[found]
-        if vector is not None:
-            vectors = index.vectors_at(found)
-            moved = (1 - FEEDBACK) * vector + FEEDBACK * weights @ vectors[: len(leaders)]
+        if meanings:
+            vectors = meanings.vectors_at(found)
+            moved = (1 - FEEDBACK) * meanings.query + FEEDBACK * weights @ vectors[: len(leaders)]
             similar = np.einsum("ij,j->i", vectors, moved / np.linalg.norm(moved))
         scores = _fused(words[found] / (words[found].max() or 1), similar, embedded[found])
         order = np.argsort(-scores, kind="stable")
@@ -88,9 +86,7 @@ class Ranking:
         shares: defaultdict[str, float] = defaultdict(float)
         ids = self._index.ids[positions].tolist()
         texts = {row[0]: row[1] for row in self._connection.execute(INDEXED.where(passages.c.id.in_(ids)))}
-        for stems, weight in zip(
-            fulltext.stems_of(*(texts[each] for each in ids)), weights.tolist(), strict=True
-        ):
+        for stems, weight in zip(stems_of(*(texts[each] for each in ids)), weights.tolist(), strict=True):
             for stem in stems:
                 shares[stem] += weight / len(stems)
         telling = (stem for stem in shares if stem not in _STOP_STEMS)

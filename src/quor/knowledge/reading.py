@@ -39,7 +39,7 @@ class Reading:
         known, names = await self.database.read(self._known)
         seen: set[str] = set()
         async for item in listing:
-            if (key := _storable(item.key)) not in seen:
+            if (key := _key(item.key)) not in seen:
                 seen.add(key)
                 await self._take(item, key, known.get(key), names[key])
                 await progress(len(seen))
@@ -118,5 +118,11 @@ class Reading:
 
 
 def _storable(text: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return text.encode(errors="backslashreplace").decode()
+    """A file's name need not be valid Unicode, and PostgreSQL's text holds no NUL."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\ufffd")
+
+
+def _key(text: str) -> str:
+    """PostgreSQL cannot index a longer one."""
+    key = _storable(text).encode()
+    return key.decode() if len(key) <= 2048 else hashlib.sha256(key).hexdigest()

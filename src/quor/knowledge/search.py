@@ -4,12 +4,13 @@ from collections import Counter
 from contextlib import suppress
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, String, cast, func, select
 
 from quor.accounts import User
 from quor.knowledge.documents import DESCRIBED
-from quor.knowledge.embeddings import STORED_AS, Embedder, NoEmbeddings
+from quor.knowledge.embeddings import Embedder, NoEmbeddings
 from quor.knowledge.index import Index, numbers_in
+from quor.knowledge.meanings import InDatabase, InMemory, Meanings
 from quor.knowledge.ranking import Ranking
 from quor.knowledge.records import KnowledgeAnswer, KnowledgeHit
 from quor.knowledge.tables import documents, passages, readable_by, vectors
@@ -27,16 +28,23 @@ class Search:
         ours = select(vectors.c.id).where(vectors.c.model == self._embedder.name).limit(1)
         if self._embedder.enabled and await self._database.value(ours):  # or it would wait for a download
             with suppress(NoEmbeddings):
-                vector = np.frombuffer(await self._embedder.query(query), STORED_AS).astype(np.float32)
+                vector = await self._embedder.query(query)
 
         def find(connection: Connection) -> KnowledgeAnswer:
             index, allowed = self._index.current(connection), readable_by(user)
-            revisions = select(func.aggregate_strings(documents.c.revision, ",")).where(allowed)
+            revisions = select(func.aggregate_strings(cast(documents.c.revision, String), ",")).where(allowed)
             readable = np.isin(index.revisions, numbers_in(connection.scalar(revisions)))
             if not readable.any():
                 return KnowledgeAnswer(hits=[])
-            embedded = 0 if vector is None else int((readable & index.embedded()).sum())
-            positions, scores = Ranking(connection, index, readable).best(query, vector if embedded else None)
+            meanings: Meanings | None = None
+            if vector and index.in_database:
+                meanings = InDatabase(connection, index.ids, vector, self._embedder.name, allowed)
+            elif vector:
+                meanings = InMemory(index, vector, readable)
+            embedded = int(meanings.embedded.sum()) if meanings else 0
+            positions, scores = Ranking(connection, index, readable).best(
+                query, meanings if embedded else None
+            )
             chosen: dict[int, float] = {}
             taken: Counter[int] = Counter()
             for position, score in zip(positions, scores, strict=True):

@@ -17,7 +17,7 @@ from sqlalchemy import Connection, RowMapping, select
 
 from quor.apps import Apps
 from quor.errors import NotFound, QuorError
-from quor.knowledge import connectors
+from quor.knowledge import connectors, pgvector
 from quor.knowledge.connectors.means import Means
 from quor.knowledge.embeddings import Embedder, NoEmbeddings
 from quor.knowledge.extraction import Extractor
@@ -107,7 +107,7 @@ class Syncs:
         if interval:
             due |= sources.c.tried_at < now() - timedelta(seconds=interval)
         query = select(sources.c.id).where(due, ~sources.c.paused)
-        query = query.order_by(sources.c.wanted.desc(), sources.c.tried_at)
+        query = query.order_by(sources.c.wanted.desc(), sources.c.tried_at.nulls_first())
         return [row["id"] for row in await self._database.rows(query)]
 
     @asynccontextmanager
@@ -186,6 +186,7 @@ class Syncs:
 
     async def _embed(self, source_id: str, on_progress: OnProgress) -> bool:
         """False if it gave way to a new request, so that new text does not wait for old vectors."""
+        await pgvector.copy_all(self._database)  # of a restore, or from before it was installed
         model = self._embedder.name
         has_one = select(vectors.c.id).where(vectors.c.passage_id == passages.c.id, vectors.c.model == model)
         query = select(passages.c.id).join(documents).where(documents.c.source_id == source_id)
@@ -212,6 +213,7 @@ class Syncs:
                 if row["id"] in left:
                     values = {"passage_id": row["id"], "model": self._embedder.name, "vector": vector}
                     connection.execute(vectors.insert(), values)
+            pgvector.copy_new(connection)
 
         await self._database.write(store)
 
