@@ -2,7 +2,7 @@ import gc
 import os
 import re
 from collections import Counter
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from functools import partial
 
 import pytest
@@ -11,6 +11,7 @@ from quor.gateway import registries
 from quor.sandbox import Sandbox, View
 from quor.skills import BUILT_IN
 from tests.buckets import Bucket, seaweedfs
+from tests.databases import new_postgresql
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
 from tests.jobs import Job
@@ -19,6 +20,12 @@ from tests.registry_answers import ask_once
 from tests.serving import Server
 
 _OUTSIDE = re.compile(r"(QUOR|AWS|ANTHROPIC|OPENAI|OPENROUTER|AZURE|GOOGLE|GEMINI|OLLAMA)_(?!TEST_)")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres", action="store_true", help="give every test's deployment a PostgreSQL database"
+    )
 
 
 def pytest_collection_finish():
@@ -38,13 +45,22 @@ def pytest_terminal_summary(terminalreporter, config):
 
 
 @pytest.fixture(autouse=True)
-def quor_home(tmp_path, monkeypatch):
+def quor_home(request, tmp_path, monkeypatch):
     """Every test is a new deployment, with none of the developer's keys or settings."""
     for name in filter(_OUTSIDE.match, list(os.environ)):
         monkeypatch.delenv(name)
     monkeypatch.setenv("QUOR_HOME", str(tmp_path / "quor-home"))
     monkeypatch.setenv("QUOR_URL", "local")  # whatever server the developer is logged in to
-    return tmp_path / "quor-home"
+    wanted = request.config.getoption("postgres") and not request.node.get_closest_marker("sqlite")
+    with new_postgresql(monkeypatch) if wanted else nullcontext():
+        yield tmp_path / "quor-home"
+
+
+@pytest.fixture
+def postgres(monkeypatch, quor_home):
+    """The deployment keeps its data in a new database on a real PostgreSQL. Gives the URL."""
+    with new_postgresql(monkeypatch) as url:
+        yield url
 
 
 @pytest.fixture(autouse=True)

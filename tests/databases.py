@@ -3,10 +3,9 @@
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import text
+from sqlalchemy import inspect, text
 
-import quor.runtime  # noqa: F401 (declares every table)
-from quor.store import Database, metadata
+from quor.store import Database
 from quor.store.database import connect
 from quor.store.opening import database_place
 from quor.store.rows import dump_rows, reflect_tables
@@ -52,7 +51,7 @@ def stored_bytes():
 
 
 def _all_rows(connection):
-    tables = reflect_tables(connection, metadata.tables)
+    tables = reflect_tables(connection, {*inspect(connection).get_table_names()} - {"knowledge_embeddings"})
     return b"".join(line for table in tables for line in dump_rows(connection, table))
 
 

@@ -11,8 +11,8 @@ import time
 import httpx2
 
 from quor.accounts import Tokens, Users
-from quor.folders import data_folder
 from quor.store import Database
+from tests.databases import place
 from tests.launching import start_quor
 
 
@@ -76,7 +76,7 @@ class Server:
         """A client for a new user."""
 
         async def add():
-            database = Database(data_folder() / "quor.db")
+            database = Database(place())
             try:
                 user = await Users(database).add(
                     f"{os.urandom(4).hex()}@example.com", role, password=password

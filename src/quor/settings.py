@@ -27,7 +27,7 @@ MB = 1 << 20
 
 READ_ELSEWHERE = {
     "QUOR_HOME": ("~/.local/share/quor", "The folder that holds all of a deployment's data."),
-    "QUOR_DATABASE_URL": ("", "Refused by this release, which keeps its data in SQLite."),
+    "QUOR_DATABASE_URL": ("", "`postgresql://USER:PASSWORD@HOST/DATABASE`, to use in place of SQLite."),
     "QUOR_BACKEND": ("auto", "What runs sandboxes: auto, bubblewrap, container or kubernetes."),
     "QUOR_BLOBS_URL": ("", "s3://bucket/prefix keeps blobs there, with the usual AWS_ variables."),
     "QUOR_SECRET_KEYS": ("", "Keys in place of secret.keys, with commas between. The first seals."),
