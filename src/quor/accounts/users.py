@@ -60,11 +60,13 @@ class Account(User):
     sandbox_on: bool
 
 
-class MachineUser(User):
+class MachineUser(Account):
     """Whoever runs a command on the server's machine: the operator, who there sees every session.
 
     Its id is empty while the deployment has no operator.
     """
+
+    sandbox_on: bool = True  # they can read the database anyway; a turn is still refused where it is off
 
 
 class Users:

@@ -80,10 +80,8 @@ class Changes:
                 for row in connection.execute(table.select().where(table.c.id == key)).mappings().all():
                     owner_id = row.get("owner_id")
                     owner = owner_id and connection.scalar(select(users.c.email).filter_by(id=owner_id))
-                    name, everyone = (
-                        row.get("email") or row.get("name") or row["title"],
-                        row.get("scope") == "organization",
-                    )
+                    name = row.get("email") or row.get("name") or row.get("title") or key
+                    everyone = row.get("scope") == "organization"
                     found[key] = Named(name, owner or "", owner_id, "owner_id" in row, everyone)
             return found
 

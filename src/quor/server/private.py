@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from quor.accounts import Tokens, User, Users
+from quor.accounts import Account, Tokens, User, Users
 from quor.runtime import open_runtime
 from quor.server.app import create_app
 from quor.server.serving import server_for
@@ -32,7 +32,7 @@ class _OneToken(Tokens):
         self.secret = secrets.token_urlsafe(32)
         self._users = users
 
-    async def holder(self, secret: str) -> User | None:
+    async def account(self, secret: str) -> Account | None:
         known = secrets.compare_digest(secret.encode(), self.secret.encode())
         return await self._users.at_the_machine() if known else None
 
