@@ -154,8 +154,8 @@ IDLE = {"phase": "idle", "options": {}, "tried_at": now(), "synced_at": now()}
 
 def pages(document, names):
     """Each GET that is no download, plain and with each filter. The searched word is in no row."""
-    year = {"since": (now() - timedelta(days=364)).date()}
-    filters = {"search": "absent", "destination": "absent", "kind": "admin"} | names
+    year_ago = f"{now() - timedelta(days=365):%Y-%m}"
+    filters = {"search": "absent", "destination": "absent", "kind": "admin", "first": year_ago} | names
     for path, methods in document["paths"].items():
         parameters = methods["get"].get("parameters", []) if "get" in methods else None
         in_session = "{session_id}/" in path
@@ -166,8 +166,6 @@ def pages(document, names):
             yield url, {}
             offered = {each["name"] for each in parameters if each["in"] == "query"}
             yield from ((url, {name: value}) for name, value in filters.items() if name in offered)
-            if "usage" in path and "since" in offered:
-                yield url, year
 
 
 async def prepare():

@@ -92,13 +92,13 @@ def test_a_user_watches_stops_and_restarts_their_sandbox_and_an_admin_disables_i
     assert session.turn()["status"] == "completed"
     assert api.ok("GET", "/my-sandbox")["awake"] == 1
 
-    app.go("/settings/members")
-    app.click(f"Manage {api.user.email}")
-    app.click("Sandbox and budget", "menuitem")
-    app.page.get_by_label("State").select_option("disabled")
+    app.go("/settings/sandboxes")
+    app.click(f"Manage the sandbox of {api.user.email}")
+    app.click("State and budget", "menuitem")
+    app.role("dialog").get_by_label("State").select_option("disabled")
     app.fill({"Memory in MB": "512"})
     app.click("Save")
-    expect(app.text("Sandbox disabled")).to_be_visible()
+    expect(app.role("listitem").filter(has_text=api.user.email)).to_contain_text("Disabled")
     assert api.ok("GET", "/my-sandbox")["awake"] == 0
     assert api.ok("GET", "/my-sandbox/resources")["memory"]["total"] == 512 << 20
     eventually(lambda: "binding disabled, memory 512 MB" in api.get("/admin/audit").text)

@@ -10,11 +10,6 @@ import { Problem } from "@/ui/States";
 
 const MB = 1 << 20;
 
-export const memberSandboxesQuery = {
-  queryKey: ["users", "sandboxes"],
-  queryFn: () => answer(api.GET("/api/admin/sandboxes")),
-};
-
 type Props = { user: Pick<User, "id" | "email">; sandbox: Schemas["MemberSandbox"]; onClose: () => void };
 
 /** An admin's control over one member's My Sandbox. */

@@ -5,18 +5,17 @@ import { toast } from "sonner";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas, User } from "@/api/types";
-import { MemberSandbox, memberSandboxesQuery } from "@/mysandbox/MemberSandbox";
 import { Button } from "@/ui/Button";
 import { Actions, Dialog } from "@/ui/Dialog";
 import { Field, Form, NewPasswordField, SearchField, SelectField } from "@/ui/Form";
 import { List } from "@/ui/List";
 import { Empty, Loaded, Problem } from "@/ui/States";
-import { Filter } from "./people/Filter";
+import { Filter } from "./Filter";
+import { Paging } from "./Paging";
 import { Invite } from "./people/Invite";
 import { Deactivate, Erase, HandOver } from "./people/Leaving";
 import { Links } from "./people/Links";
 import { type Errand, MemberRow } from "./people/MemberRow";
-import { Paging } from "./people/Paging";
 import { type Member, ofUser, useMembers, type Wanted } from "./people/queries";
 import { groupsQuery } from "./queries";
 import { Section } from "./Section";
@@ -111,7 +110,6 @@ export function Members() {
         <Links title="Password reset link" life="24 hours" links={[reset.data]} onClose={reset.reset} />
       )}
       {open?.errand === "password" && <NewPassword user={open.member} onClose={onClose} />}
-      {open?.errand === "budget" && <Budget user={open.member} onClose={onClose} />}
       {open?.errand === "erase" && <Erase member={open.member} onClose={onClose} />}
       {open?.errand === "hand-over" && <HandOver member={open.member} onClose={onClose} />}
       {open?.errand === "deactivate" && (
@@ -123,13 +121,6 @@ export function Members() {
       )}
     </Section>
   );
-}
-
-function Budget({ user, onClose }: { user: User; onClose: () => void }) {
-  const sandbox = useQuery({ ...memberSandboxesQuery, gcTime: 0 }).data?.find(
-    (each) => each.user_id === user.id,
-  );
-  return sandbox && <MemberSandbox user={user} sandbox={sandbox} onClose={onClose} />;
 }
 
 function NewPassword({ user, onClose }: { user: User; onClose: () => void }) {

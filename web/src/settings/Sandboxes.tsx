@@ -12,6 +12,7 @@ import { Confirm, Dialog } from "@/ui/Dialog";
 import { List, ListRow } from "@/ui/List";
 import { MenuItem } from "@/ui/Menu";
 import { Badge, Empty, Loaded, Problem } from "@/ui/States";
+import { Filter } from "./Filter";
 import { RowMenu } from "./RowMenu";
 import { SearchedList } from "./SearchedList";
 import { Section } from "./Section";
@@ -38,18 +39,17 @@ export function Sandboxes() {
         empty={<Empty icon={Box} title="No sandbox is in that state" />}
         pollMs={10_000}
         filter={
-          <select
-            aria-label="State"
+          <Filter
+            label="State"
             value={status ?? ""}
             onChange={({ target }) => setStatus((target.value || undefined) as typeof status)}
-            className="h-8 rounded-md border border-edge bg-surface px-2 shadow-card"
           >
             {Object.entries({ "": "Any state", ...STATUSES }).map(([value, name]) => (
               <option key={value} value={value}>
                 {name}
               </option>
             ))}
-          </select>
+          </Filter>
         }
       />
     </Section>

@@ -1,11 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, SearchX } from "lucide-react";
+import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { IconButton } from "@/ui/Button";
 import { useSettled } from "@/ui/browser";
 import { SearchField } from "@/ui/Form";
 import { List } from "@/ui/List";
 import { Empty, Loaded } from "@/ui/States";
+import { Paging } from "./Paging";
 
 const PAGE = 25;
 
@@ -32,7 +32,7 @@ export function SearchedList<T>({ label, queryKey, load, row, empty, filter, pol
   const wanted = JSON.stringify([queryKey, search]);
   const [at, setAt] = useState({ wanted, offset: 0 });
   const offset = at.wanted === wanted ? at.offset : 0;
-  const turn = (by: number) => setAt({ wanted, offset: offset + by * PAGE });
+  const onOffset = (to: number) => setAt({ wanted, offset: to });
   const query = useQuery({
     queryKey: [...queryKey, search, offset],
     queryFn: () => load({ search, offset, limit: PAGE }),
@@ -40,7 +40,7 @@ export function SearchedList<T>({ label, queryKey, load, row, empty, filter, pol
     refetchInterval: pollMs,
   });
   // The last row of the last page has gone.
-  if (offset && !query.isPlaceholderData && query.data?.entries.length === 0) turn(-1);
+  if (offset && !query.isPlaceholderData && query.data?.entries.length === 0) onOffset(offset - PAGE);
   return (
     <div className="flex flex-col gap-3">
       <div className="flex gap-2">
@@ -57,19 +57,12 @@ export function SearchedList<T>({ label, queryKey, load, row, empty, filter, pol
                 {search ? <Empty icon={SearchX} title="Nothing matches" /> : empty}
               </div>
             )}
-            {total > PAGE && (
-              <div className="flex items-center justify-end gap-1">
-                <p role="status" className="pr-1 text-xs text-faint tabular-nums">
-                  {offset + 1}–{Math.min(offset + PAGE, total)} of {total.toLocaleString("en")}
-                </p>
-                <IconButton label="Previous page" disabled={!offset} onClick={() => turn(-1)}>
-                  <ChevronLeft />
-                </IconButton>
-                <IconButton label="Next page" disabled={offset + PAGE >= total} onClick={() => turn(1)}>
-                  <ChevronRight />
-                </IconButton>
-              </div>
-            )}
+            <Paging
+              {...{ offset, total, onOffset }}
+              size={PAGE}
+              shown={entries.length}
+              more={offset + PAGE < total}
+            />
           </>
         )}
       </Loaded>

@@ -103,4 +103,4 @@ async def remove_space_member(member_id: str, space: OwnSpace, quor: Quor, calle
 
 
 def _named(space: Space) -> str:
-    return f"space {space.name} ({space.id})"
+    return f"space {space.name}"

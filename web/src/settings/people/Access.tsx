@@ -7,9 +7,9 @@ import { counted } from "@/text/quantities";
 import { Confirm } from "@/ui/Dialog";
 import { List, ListRow } from "@/ui/List";
 import { Loaded } from "@/ui/States";
+import { Filter } from "../Filter";
 import { groupsQuery } from "../queries";
 import { Section } from "../Section";
-import { Filter } from "./Filter";
 import { POSITIONS, positionOf } from "./positions";
 import { refreshPeople } from "./queries";
 

@@ -10,10 +10,10 @@ import { SearchField } from "@/ui/Form";
 import { List, ListRow } from "@/ui/List";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { Badge, Empty, Loaded } from "@/ui/States";
+import { Paging } from "../Paging";
 import { Section } from "../Section";
 import { Invite } from "./Invite";
 import { Links } from "./Links";
-import { Paging } from "./Paging";
 import { refreshPeople, useOffset } from "./queries";
 
 const PAGE = 50;

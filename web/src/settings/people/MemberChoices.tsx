@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Choice, SearchField } from "@/ui/Form";
 import { Loaded } from "@/ui/States";
-import { Paging } from "./Paging";
+import { Paging } from "../Paging";
 import { type Member, useMembers, type Wanted } from "./queries";
 
 type Props = {

@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import {
-  Box,
   Ellipsis,
   Forward,
   KeyRound,
@@ -21,7 +20,7 @@ import { Badge } from "@/ui/States";
 import { POSITIONS, positionOf } from "./positions";
 import { type Member, ofUser, refreshPeople } from "./queries";
 
-export type Errand = "link" | "password" | "budget" | "deactivate" | "hand-over" | "erase";
+export type Errand = "link" | "password" | "deactivate" | "hand-over" | "erase";
 
 export function MemberRow({ member, onErrand }: { member: Member; onErrand: (errand: Errand) => void }) {
   const { name, email, active, sandbox_on, groups, last_login_at } = member;
@@ -109,9 +108,6 @@ function Choices({ member, onErrand }: { member: Member; onErrand: (errand: Erra
           <Unlink /> Unlink single sign-on
         </MenuItem>
       )}
-      <MenuItem onSelect={() => onErrand("budget")}>
-        <Box /> Sandbox and budget
-      </MenuItem>
       <MenuSeparator />
       <MenuLabel>Sandbox for this person</MenuLabel>
       <MenuChoices
