@@ -50,6 +50,7 @@ def quor_home(request, tmp_path, monkeypatch):
     for name in filter(_OUTSIDE.match, list(os.environ)):
         monkeypatch.delenv(name)
     monkeypatch.setenv("QUOR_HOME", str(tmp_path / "quor-home"))
+    monkeypatch.setenv("QUOR_BACKEND", "bubblewrap")  # a test that breaks it must not reach a real engine
     monkeypatch.setenv("QUOR_URL", "local")  # whatever server the developer is logged in to
     wanted = request.config.getoption("postgres") and not request.node.get_closest_marker("sqlite")
     with new_postgresql(monkeypatch) if wanted else nullcontext():

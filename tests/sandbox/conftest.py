@@ -1,9 +1,13 @@
+import os
+
 import pytest
 
 from quor.sandbox import Sandbox, delete_storage
 from quor.sandbox.backends import cgroups
+from tests.programs import require
+from tests.sandbox import engine
 
-BACKENDS = ["bubblewrap"]
+BACKENDS = ["bubblewrap", "podman", "gvisor"]
 """For each there is a fixture `on_NAME`, after which this process and its children use that backend."""
 
 
@@ -16,6 +20,29 @@ def backend(request):
 @pytest.fixture
 def on_bubblewrap(monkeypatch, quor_home):
     monkeypatch.setenv("QUOR_BACKEND", "bubblewrap")
+
+
+@pytest.fixture(scope="session")
+def podman(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("podman")
+    with engine.private_podman(folder) as script:
+        engine.make_image(script, folder)
+        yield script
+
+
+@pytest.fixture
+def on_podman(podman, monkeypatch, quor_home):
+    monkeypatch.setenv("QUOR_BACKEND", "container")
+    monkeypatch.setenv("QUOR_CONTAINER_ENGINE", str(podman))
+    monkeypatch.setenv("QUOR_SANDBOX_IMAGE", engine.IMAGE)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(podman.parents[1] / "cache"))
+
+
+@pytest.fixture
+def on_gvisor(on_podman, monkeypatch):
+    if os.geteuid():
+        pytest.skip("gVisor is tested under root alone")
+    monkeypatch.setenv("QUOR_CONTAINER_RUNTIME", str(require("runsc")))
 
 
 @pytest.fixture

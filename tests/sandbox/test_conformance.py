@@ -1,6 +1,7 @@
 """What every backend must do, through the public API alone. `backend`, in conftest.py, lists them.
 
-A sandbox can take seconds to start, so each test is a long story. They need bash, coreutils and python3.
+A sandbox can take seconds to start, so each test is a long story. They need bash, coreutils and python3,
+and do without `ls`, which fails under the gVisor of Debian 12.
 """
 
 import asyncio
@@ -9,7 +10,7 @@ import socket
 import subprocess
 import sys
 import time
-from errno import EACCES, ECONNREFUSED, ENOENT, EPERM, EROFS
+from errno import EACCES, ECONNREFUSED, EINVAL, ENOENT, EPERM, EROFS
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,7 @@ TWINS = {  # what is allowed, what is denied, and the reasons that it may give
     "guest's code": ("os.listdir('/opt/guest')", "open('/opt/guest/a', 'w')", EROFS, EACCES),
     "guest's memory": ("open('/proc/self/maps')", "open('/proc/1/mem', 'r+b')", EACCES, EPERM),
     "our code": ("os.stat('/opt/toolkit')", f"os.stat({quor.__file__!r})", ENOENT, EACCES),
-    "devices": ("os.mkdir('c')", "os.mknod('b', 0o20600, os.makedev(1, 3))", EPERM),
+    "becoming root": ("os.setuid(os.getuid())", "os.setuid(0)", EPERM, EINVAL),
 }
 
 
@@ -118,7 +119,7 @@ async def test_isolation(monkeypatch):
         for name, (allowed, denied, *reasons) in TWINS.items():
             assert await attempt(sandbox, allowed) == 0, name
             assert await attempt(sandbox, denied) in reasons, name
-        assert await attempt(sandbox, "assert os.statvfs('/').f_flag & os.ST_RDONLY") == 0
+        assert (await sandbox.run(r"grep -E '^\S+ / \S+ ro,' /proc/mounts")).status == 0
         assert await attempt(sandbox, "assert os.getuid() and os.getgid() and 0 not in os.getgroups()") == 0
         assert await attempt(sandbox, "assert ctypes.CDLL(None).prctl(39, 0, 0, 0, 0)") == 0  # no new rights
         capabilities = (await sandbox.run("grep -hE '^Cap(Prm|Eff|Bnd)' /proc/[0-9]*/status")).text.split()
@@ -128,7 +129,9 @@ async def test_isolation(monkeypatch):
         assert "GIVEN=freely" in seen
         assert "hunter2" not in seen
         assert "HTTPS_PROXY" not in seen
-        assert (await sandbox.run("ls /proc/$$/fd; true")).text.split() == ["0", "1", "2"]
+        assert (
+            await sandbox.run("cd /proc/$$/fd; for n in *; do [ ! -e $n ] || echo $n; done")
+        ).text == "0\n1\n2\n"
 
         with socket.create_server(("127.0.0.1", 0)) as server:
             dial = f"socket.create_connection({server.getsockname()})"
@@ -136,7 +139,7 @@ async def test_isolation(monkeypatch):
             assert await attempt(sandbox, dial) == ECONNREFUSED
 
         await sandbox.run("touch mine /tmp/mine /dev/shm/mine ~/mine; sleep 99 &")
-        look = f"ls mine /tmp/mine /dev/shm/mine ~/mine; {SLEEPERS}"
+        look = f"cat mine /tmp/mine /dev/shm/mine ~/mine; {SLEEPERS}"
         assert (await sandbox.run(f"until {SLEEPERS}; do :; done; {look}")).stderr == b""
         result = await other.run(look)
         assert (result.stderr.count(b"No such file"), result.text) == (4, "0\n")
@@ -157,14 +160,14 @@ async def test_storage_lasts_and_the_view_follows_the_host(storage, tmp_path):
         (shelves["library"] / "old").unlink()
         (shelves["library"] / "new").write_text("new\n")
         await sandbox.restock()
-        assert (await sandbox.run("ls /library; cat /library/new")).text == "new\nnew\n"
+        assert (await sandbox.run("cd /library; echo *; cat new")).text == "new\nnew\n"
         await sandbox.run(f"echo a > a; echo b > ~/b; touch /tmp/c; ln -s {tmp_path}/precious link")
         await sandbox.run("mkdir -p x/y; head -c 3M /dev/zero > x/y/z; chmod 0 x .")
     size, count = await backend.measure([storage, tmp_path / "absent"])
     assert (size >= 3 * MB, count, await backend.tree(storage)) == (True, 1, "whole")
 
     async with Sandbox(storage=storage) as sandbox:
-        assert (await sandbox.run("cat a ~/b; ls /tmp /library/*")).text.split() == ["a", "b", "/tmp:"]
+        assert (await sandbox.run("cat a ~/b /tmp/c /library/new")).text == "a\nb\n"
     await backend.forget_home(storage)
     async with Sandbox(storage=storage) as sandbox:
         assert (await sandbox.run("cat a ~/b")).text == "a\n"
@@ -210,10 +213,11 @@ async def test_use_is_measured_and_each_limit_is_named(storage):
 
 
 async def test_a_throwaway_sandbox_is_held_to_its_disk_and_its_processor_time():
-    async with Sandbox(Limits(disk=8 * MB, cpu_time=3)) as sandbox:
+    async with Sandbox(Limits(disk=8 * MB)) as sandbox:
         assert (await sandbox.run("head -c 5M /dev/zero | tee /tmp/1 > 1 && sleep 30")).limit == "disk"
         result = await sandbox.run("rm 1 /tmp/1 && echo again > a")
         assert (result.status, result.limit) == (0, None)
+    async with Sandbox(Limits(cpu_time=1)) as sandbox:
         assert (await sandbox.run("timeout 120 sha1sum /dev/zero")).limit == "cpu"
         assert not sandbox.running
 

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 else:
     import _signal as signal  # `signal` would import `enum`
 
-# A command's processes are marked with its stream number, held in the soft limit on file locks. Linux
-# ignores that limit, and unlike a process group or a variable it outlives setsid, `env -i` and a
-# double fork.
-_MARK = 10
+# A command's processes are marked with its stream number, held in how far the soft limit on resident
+# memory lies below the highest. Linux and gVisor ignore that limit, and unlike a process group or a variable
+# it outlives setsid, `env -i` and a double fork.
+_MARK = resource.RLIMIT_RSS
+_HARD = resource.getrlimit(_MARK)[1]
+_HIGHEST = _HARD if _HARD >= 0 else 1 << 62
 # Outside a terminal, nobody is there to page, edit or type a password.
 UNATTENDED = {"TERM": "dumb", "PAGER": "cat", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}
 # Python ignores the first two. Whatever started the server, such as nohup, may have ignored the others.
@@ -52,7 +54,7 @@ async def reap() -> None:
 
 class Command:
     def __init__(self, mark: int) -> None:
-        self.mark = mark
+        self.mark = _HIGHEST - mark
         self.status: int | None = None
         self.exited = Gate()
 
@@ -61,7 +63,7 @@ class Command:
     ) -> None:
         environment = {name: value for name, value in os.environ.items() if name not in without}
         environment.update(item.partition("=")[::2] for item in request.all("env"))
-        resource.setrlimit(_MARK, (self.mark, resource.getrlimit(_MARK)[1]))
+        resource.setrlimit(_MARK, (self.mark, _HARD))
         _set_oom_score(b"1000")  # inherited, so that when memory runs out the guest is the last to go
         try:
             program, arguments = request.text("arg"), request.all("arg")
@@ -70,6 +72,7 @@ class Command:
             )
         finally:
             _set_oom_score(_OWN_OOM_SCORE)
+            resource.setrlimit(_MARK, (_HIGHEST, _HARD))  # under gVisor, a container's meter shares ours
         _running[pid] = self
 
     def kill(self) -> None:

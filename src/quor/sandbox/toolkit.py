@@ -81,6 +81,13 @@ def main() -> None:
         sys.exit(f"quor: {error}")
 
 
+def build_in_place() -> None:
+    """For the Containerfile."""
+    (folder := Path(TOOLKIT)).mkdir()
+    _build_libraries(folder)
+    subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+
+
 @functools.cache
 def _locate(cache: Path) -> Toolkit:
     def name(kind: str, *sources: Path) -> Path:

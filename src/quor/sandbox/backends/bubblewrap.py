@@ -10,12 +10,13 @@ from pathlib import Path
 from quor.guest.places import HOME, WORKSPACE
 from quor.sandbox.backends import diagnosis, layout, spawning
 from quor.sandbox.backends.disk import DiskMeter
+from quor.sandbox.backends.gauges import Gauges
 from quor.sandbox.backends.identity import is_host_root
 from quor.sandbox.backends.instance import Instance
 from quor.sandbox.backends.processes import ProcessTable
-from quor.sandbox.backends.storage import HostFolders, Storage, open_storage
+from quor.sandbox.backends.storage import Done, HostFolders, Storage, open_storage, run_plainly
 from quor.sandbox.errors import StartError
-from quor.sandbox.limits import Limit, Limits, Load, RunningProcess, Usage
+from quor.sandbox.limits import Limits
 from quor.sandbox.outfit import View
 from quor.sandbox.toolkit import ensure_toolkit, locate_toolkit
 
@@ -32,34 +33,35 @@ class Bubblewrap(HostFolders):
                     spawning.try_namespaces, program
                 )  # before a download that would be in vain
                 await asyncio.to_thread(ensure_toolkit)
-            opened = await open_storage(storage) if storage else None
+            opened = await open_storage(storage, self) if storage else None
             return _Bubblewrap(spawning.spawn(program, toolkit, opened, limits, view), opened, limits)
         except OSError as error:
             raise StartError(
                 f"The sandbox could not start: {error}. Free some disk or mend that path."
             ) from None
 
+    async def _as_owner(self, command: list[str], paths: list[Path]) -> Done:
+        if not is_host_root():
+            namespace = ("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "CAP_DAC_OVERRIDE")
+            command = ["bwrap", *namespace, "--dev-bind", "/", "/", *command]
+        return await run_plainly(*command, *paths)
+
 
 BACKEND = Bubblewrap()
 
 
-class _Bubblewrap:
+class _Bubblewrap(Gauges):
     def __init__(self, spawned: spawning.Spawned, storage: Storage | None, limits: Limits) -> None:
+        super().__init__(storage, limits, spawned.cgroup)
         self.stream = socket.socket(fileno=spawned.stream)
         self._process = spawned.process
         self._info = spawned.info
         self._user = spawned.user
-        self._storage = storage
-        self._limits = limits
-        self._reached: list[Limit] = []
         self._root: int | None = None
         self._complaint = ""
         self._cgroup = spawned.cgroup
-        self.enforcement = f"cgroup v{self._cgroup.version}" if self._cgroup else "rlimits and a watchdog"
         self.can_be_slowed = self._cgroup is not None
-        self.rlimits = {} if self._cgroup else {"processes": limits.processes + 1}
-        if storage:
-            self.rlimits["file_size"] = limits.disk
+        self.rlimits |= {} if self._cgroup else {"processes": limits.processes + 1}
 
     def attach(self) -> None:
         # It is JSON, whose module takes longer to import than all that is left of a start.
@@ -75,64 +77,12 @@ class _Bubblewrap:
                 os.chmod(folder.lstrip("/"), 0o755, dir_fd=root)
                 os.chown(folder.lstrip("/"), self._user, self._user, dir_fd=root)
 
-    async def restock(self) -> None:
-        """They are bind mounts."""
-
-    async def sample(self, thorough: bool) -> Usage:
-        if self._cgroup:
-            cpu_time, memory, count = self._cgroup.cpu_time(), self._cgroup.memory(), self._cgroup.processes()
-        else:
-            cpu_time, memory, count = self._police()
-        disk = await self._disk.measure(cpu_time, thorough)
-        if self._disk.outgrown(disk):
-            self._reached.append("disk")
-            if self._root is not None and (self._storage or disk > self._limits.disk):
-                self._table.kill_commands()  # a single full tmpfs refuses more by itself
-        return Usage(cpu_time, memory, count, disk)
-
-    def load(self, exact: bool) -> Load:
-        if self._cgroup:
-            return Load(self._cgroup.cpu_time(), self._cgroup.memory())
-        if not (processes := self._table.read()):
-            raise ProcessLookupError
-        sizes = (self._table.own_memory(e.pid, e.resident) if exact else e.resident for e in processes)
-        return Load(sum(each.cpu_time for each in processes), sum(sizes) + self._disk.in_memory)
-
-    def processes(self, exact: bool) -> list[RunningProcess]:
-        return self._table.describe(exact)
-
-    def kill(self, pid: int) -> None:
-        self._table.kill(str(pid))
-
     def slow_to(self, cores: float | None) -> None:
         if self._cgroup:
             self._cgroup.slow_to(cores)
 
-    def _police(self) -> tuple[float, int, int]:
-        """Does the work of a control group, a little late."""
-        processes = self._table.read()
-        if not processes:
-            raise ProcessLookupError
-        memory = sum(process.resident for process in processes) + self._disk.in_memory
-        if memory > self._limits.memory:
-            sizes = {
-                process.pid: self._table.own_memory(process.pid, process.resident) for process in processes
-            }
-            memory = sum(sizes.values()) + self._disk.in_memory
-            if memory > self._limits.memory:
-                self._reached.append("memory")
-                self._table.kill_largest(sizes)
-        count = sum(process.threads for process in processes) - 1
-        # The rlimit refuses silently, and the process that was refused may have gone by now.
-        if count >= max(self._limits.processes - 1, 2):
-            self._reached.append("processes")
-        return sum(process.cpu_time for process in processes), memory, count
-
-    def limits_reached(self) -> list[Limit]:
-        reached, self._reached = self._reached, []
-        return reached + (self._cgroup.limits_reached() if self._cgroup else [])
-
     async def stop(self) -> None:
+        self._stopped = True
         self.stream.close()
         exit_notice = os.pidfd_open(self._process.pid)
         if self._root is not None:

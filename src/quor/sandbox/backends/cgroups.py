@@ -15,30 +15,15 @@ if TYPE_CHECKING:
 
 _ROOT = Path("/sys/fs/cgroup")
 _PERIOD, _LEAST_QUOTA = 100_000, 1000  # microseconds
-_OURS = 2  # processes that are not the user's: bubblewrap and the guest
+_OURS = 2  # processes that are not the user's: the guest, and bubblewrap or a container's meter
 
 
-class Cgroup:
-    """`parents` gives the folder to create it in for each controller; in version 2 they are all one."""
+class Readings:
+    """What the files of a control group say."""
 
-    def __init__(self, version: int, parents: dict[str, Path], limits: Allotment) -> None:
+    def __init__(self, version: int) -> None:
         self.version = version
-        name = f"quor-{os.getpid()}-{os.urandom(4).hex()}"
-        self._folders = {controller: parent / name for controller, parent in parents.items()}
         self._counts: dict[Limit, int] = {"memory": 0, "processes": 0}
-        try:
-            for folder in set(self._folders.values()):
-                folder.mkdir()
-            self._apply(limits)
-        except OSError:
-            self.remove()
-            raise
-
-    def entrances(self) -> list[str]:
-        """The files to which a process writes 0 to join."""
-        # Moving one thread spares the kernel a lock that takes some 20 ms to get. Version 2 cannot do that.
-        name = "tasks" if self.version == 1 else "cgroup.procs"
-        return [f"{folder}/{name}" for folder in set(self._folders.values())]
 
     def cpu_time(self) -> float:
         if self.version == 1:
@@ -62,6 +47,35 @@ class Cgroup:
             "processes": self._counter("pids.events", "max"),
         }
         return [limit for limit, count in self._counts.items() if count > before[limit]]
+
+    def _read(self, name: str) -> bytes:
+        raise NotImplementedError
+
+    def _counter(self, name: str, *keys: str) -> int:
+        words = self._read(name).decode().split()
+        return sum(int(words[words.index(key) + 1]) for key in keys)
+
+
+class Cgroup(Readings):
+    """`parents` gives the folder to create it in for each controller; in version 2 they are all one."""
+
+    def __init__(self, version: int, parents: dict[str, Path], limits: Allotment) -> None:
+        super().__init__(version)
+        name = f"quor-{os.getpid()}-{os.urandom(4).hex()}"
+        self._folders = {controller: parent / name for controller, parent in parents.items()}
+        try:
+            for folder in set(self._folders.values()):
+                folder.mkdir()
+            self._apply(limits)
+        except OSError:
+            self.remove()
+            raise
+
+    def entrances(self) -> list[str]:
+        """The files to which a process writes 0 to join."""
+        # Moving one thread spares the kernel a lock that takes some 20 ms to get. Version 2 cannot do that.
+        name = "tasks" if self.version == 1 else "cgroup.procs"
+        return [f"{folder}/{name}" for folder in set(self._folders.values())]
 
     def slow_to(self, cores: float | None) -> None:
         name, lifted = ("cpu.cfs_quota_us", b"-1") if self.version == 1 else ("cpu.max", b"max")
@@ -94,10 +108,6 @@ class Cgroup:
 
     def _read(self, name: str) -> bytes:
         return self._file(name).read_bytes()
-
-    def _counter(self, name: str, *keys: str) -> int:
-        words = self._read(name).decode().split()
-        return sum(int(words[words.index(key) + 1]) for key in keys)
 
 
 def create(limits: Allotment) -> Cgroup | None:

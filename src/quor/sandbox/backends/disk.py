@@ -3,14 +3,27 @@
 import asyncio
 import os
 import time
+from pathlib import Path
+from typing import Protocol
 
 from quor.sandbox.backends.processes import ProcessTable
-from quor.sandbox.backends.storage import Storage
 from quor.sandbox.limits import MB
 
 _REST = 20  # times as long as the last walk took
 _SHORTEST_REST, _LONGEST_REST, _QUICK_WALK = 0.5, 10, 0.1  # seconds
 _INODE_SIZE = 1024  # a tmpfs does not count what an empty file costs the kernel
+
+
+class Tree(Protocol):
+    @property
+    def folder(self) -> Path: ...
+
+    @property
+    def new(self) -> bool: ...
+
+    async def measure(self) -> int: ...
+
+    def free_space(self) -> int: ...
 
 
 class DiskMeter:
@@ -19,7 +32,7 @@ class DiskMeter:
     """
 
     def __init__(
-        self, root: int, tmpfs: list[str], storage: Storage | None, table: ProcessTable, limit: int
+        self, root: int, tmpfs: list[str], storage: Tree | None, table: ProcessTable, limit: int
     ) -> None:
         self._tmpfs = [os.open(path.lstrip("/"), os.O_PATH, dir_fd=root) for path in tmpfs]
         self._storage = storage
@@ -35,11 +48,7 @@ class DiskMeter:
         self.in_memory = 0
 
     async def measure(self, cpu_time: float, thorough: bool) -> int:
-        mounts = [os.statvfs(descriptor) for descriptor in self._tmpfs]
-        self.in_memory = sum(
-            (mount.f_blocks - mount.f_bfree) * mount.f_frsize + (mount.f_files - mount.f_ffree) * _INODE_SIZE
-            for mount in mounts
-        )
+        self.in_memory = self._in_memory()
         if self._storage:
             async with self._lock:
                 await self._refresh(self._storage, cpu_time, thorough)
@@ -58,7 +67,16 @@ class DiskMeter:
         for descriptor in self._tmpfs:
             os.close(descriptor)
 
-    async def _refresh(self, storage: Storage, cpu_time: float, thorough: bool) -> None:
+    def _in_memory(self) -> int:
+        return sum(
+            (mount.f_blocks - mount.f_bfree) * mount.f_frsize + (mount.f_files - mount.f_ffree) * _INODE_SIZE
+            for mount in map(os.statvfs, self._tmpfs)
+        )
+
+    async def _deleted(self, storage: Tree) -> int:
+        return self._table.deleted_open_bytes(storage.folder.stat().st_dev)
+
+    async def _refresh(self, storage: Tree, cpu_time: float, thorough: bool) -> None:
         free = storage.free_space()
         self._most_free = max(self._most_free, free)
         headroom = self._limit - self._stored - self.in_memory
@@ -72,7 +90,7 @@ class DiskMeter:
             or (worked and (headroom <= 0 or began - self._walked_at > rest))
         ):
             return
-        hidden = self._table.deleted_open_bytes(storage.folder.stat().st_dev)
+        hidden = await self._deleted(storage)
         self._stored = await storage.measure() + hidden
         if self._walked_at is None and self._stored >= self._limit:
             self._lowest_excess = self._stored  # it began over the limit, and must be able to clear up

@@ -11,7 +11,8 @@ _FIRST_ID, _IDS = 0x7000_0000, 0x0F00_0000
 @functools.cache
 def is_host_root() -> bool:
     """False for the root of a rootless container, who is an ordinary user to the kernel."""
-    return os.geteuid() == 0 and Path("/proc/self/uid_map").read_text().split()[:2] == ["0", "0"]
+    ids = Path("/proc/self/uid_map")
+    return os.geteuid() == 0 and (not ids.exists() or ids.read_text().split()[:2] == ["0", "0"])
 
 
 def new_user_id() -> int:

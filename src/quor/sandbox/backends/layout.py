@@ -38,10 +38,11 @@ def tmpfs_folders(storage: Storage | None) -> list[str]:
     return ["/tmp", "/dev/shm"] if storage else ["/tmp", "/dev/shm", WORKSPACE, HOME]
 
 
-def made_up_files(user: int) -> dict[str, str]:
+def made_up_files(user: int, group: int | None = None) -> dict[str, str]:
+    group = user if group is None else group
     return {
-        "/etc/passwd": f"quor:x:{user}:{user}::{HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n",
-        "/etc/group": f"quor:x:{user}:\nnogroup:x:65534:\n",
+        "/etc/passwd": f"quor:x:{user}:{group}::{HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n",
+        "/etc/group": f"quor:x:{group}:\nnogroup:x:65534:\n",
         "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
         "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
         "/etc/gitconfig": "[user]\nname = Quor\nemail = quor@sandbox.invalid\n[init]\ndefaultBranch = main\n",
@@ -78,7 +79,7 @@ def mounts(toolkit: Toolkit, storage: Storage | None, disk: int, view: View | No
         arguments += ["--symlink", f"{PROVIDED}/{name}", path]
     for path in _SETTINGS:
         arguments += ["--ro-bind-try", path, path]
-    for folder in _to_hide(shown, storage):
+    for folder in to_hide(shown, storage):
         arguments += ["--tmpfs", folder, "--remount-ro", folder]
     for folder in tmpfs_folders(storage):
         arguments += ["--size", str(disk), "--perms", "1777", "--tmpfs", folder]
@@ -100,7 +101,7 @@ def _programs(names: Sequence[str], toolkit: Toolkit) -> set[str]:
     }
 
 
-def _to_hide(shown: dict[str, Path], storage: Storage | None) -> list[str]:
+def to_hide(shown: dict[str, Path], storage: Storage | None) -> list[str]:
     """Our data and code, and the user's home, wherever they happen to lie beneath something shown."""
     private = [data_folder(), cache_folder(), Path.home(), Path(quor.__file__).parent]
     if storage:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from quor.sandbox.limits import RunningProcess
 
-_PAGE = os.sysconf("SC_PAGE_SIZE")
 _TICKS = os.sysconf("SC_CLK_TCK")
 _GUEST = "1"
 
@@ -21,6 +20,8 @@ class Process(NamedTuple):
 
 
 class ProcessTable:
+    _page = os.sysconf("SC_PAGE_SIZE")
+
     def __init__(self, root: int) -> None:
         """`root` is a descriptor of the sandbox's root folder."""
         self._root = root
@@ -31,7 +32,7 @@ class ProcessTable:
             if pid.isdigit() and (line := self._read(f"proc/{pid}/stat")):
                 fields = line.rpartition(b")")[2].split()
                 ticks = sum(map(int, fields[11:15]))
-                processes.append(Process(pid, int(fields[17]), int(fields[21]) * _PAGE, ticks / _TICKS))
+                processes.append(Process(pid, int(fields[17]), int(fields[21]) * self._page, ticks / _TICKS))
         return processes
 
     def describe(self, exact: bool) -> list[RunningProcess]:
@@ -40,7 +41,7 @@ class ProcessTable:
             if pid.isdigit() and (line := self._read(f"proc/{pid}/stat")):
                 name, _, rest = line.partition(b"(")[2].rpartition(b")")
                 fields = rest.split()
-                resident = int(fields[21]) * _PAGE
+                resident = int(fields[21]) * self._page
                 process = RunningProcess(
                     pid=int(pid),
                     parent=int(fields[1]),

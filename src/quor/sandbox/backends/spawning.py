@@ -53,7 +53,7 @@ def _key(limits: Allotment) -> object:
 
 def find_program() -> str:
     if sys.platform != "linux":
-        raise StartError("Sandboxes need Linux. On Windows use WSL2, and on macOS a Linux virtual machine.")
+        raise StartError("bubblewrap needs Linux. On macOS, set QUOR_BACKEND to auto or container.")
     if not (hasattr(os, "memfd_create") and hasattr(os, "pidfd_open")):
         raise StartError(
             f"The Python in {sys.base_prefix} was built without system calls that sandboxes need, as conda's "

@@ -7,6 +7,8 @@ first two; for the third, it runs with the right to override permissions on our 
 import asyncio
 import os
 import subprocess
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +16,8 @@ from typing import NamedTuple
 from quor.sandbox.backends.backend import TreeState
 from quor.sandbox.backends.identity import is_host_root, is_sandbox_user, new_user_id
 from quor.sandbox.errors import SandboxError, StartError
+
+Done = subprocess.CompletedProcess[bytes]
 
 _MARKER = "quor-storage"
 _FOLDERS_AT_ONCE = 500  # a command line has a greatest length
@@ -24,6 +28,7 @@ class Storage(NamedTuple):
     user: int
     """Who owns the contents on the host."""
     new: bool
+    keeper: "HostFolders"
 
     @property
     def workspace(self) -> Path:
@@ -34,18 +39,14 @@ class Storage(NamedTuple):
         return self.folder / "home"
 
     async def measure(self) -> int:
-        # du complains of files that vanish during its walk, and still gives a total.
-        done = await _as_owner("du", "--summarize", "--one-file-system", "--block-size=1", "--", self.folder)
-        if not done.stdout:
-            raise SandboxError(f"{self.folder} could not be measured: {os.fsdecode(done.stderr).strip()}")
-        return int(done.stdout.split()[0])
+        return (await self.keeper.measure([self.folder]))[0]
 
     def free_space(self) -> int:
         status = os.statvfs(self.folder)
         return status.f_bavail * status.f_frsize
 
 
-async def open_storage(folder: Path) -> Storage:
+async def open_storage(folder: Path, keeper: "HostFolders") -> Storage:
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
     new = not (folder / _MARKER).exists()
@@ -60,15 +61,15 @@ async def open_storage(folder: Path) -> Storage:
     for part in parts:
         part.mkdir(exist_ok=True)
     if not is_host_root():
-        return Storage(folder, os.geteuid(), new)
+        return Storage(folder, os.geteuid(), new, keeper)
     owners = [part.stat().st_uid for part in parts]
     user = next(filter(is_sandbox_user, owners), None) or new_user_id()
     for part, owner in zip(parts, owners, strict=True):
         if new:
             os.chown(part, user, user)
         elif owner != user:  # restored from a backup, say
-            await _as_owner("chown", "--recursive", "--no-dereference", f"{user}:{user}", "--", part)
-    return Storage(folder, user, new)
+            await run_plainly("chown", "--recursive", "--no-dereference", f"{user}:{user}", "--", part)
+    return Storage(folder, user, new, keeper)
 
 
 def mark_unfinished(storage: Path) -> None:
@@ -77,7 +78,7 @@ def mark_unfinished(storage: Path) -> None:
     _mark_of(storage).touch()
 
 
-class HostFolders:
+class HostFolders(ABC):
     """The storage half of a backend whose sandboxes run on this machine."""
 
     async def tree(self, storage: Path) -> TreeState:
@@ -99,11 +100,11 @@ class HostFolders:
         folders = await asyncio.to_thread(lambda: [each.absolute() for each in storages if each.exists()])
         total = 0
         for start in range(0, len(folders), _FOLDERS_AT_ONCE):
-            options = ("--summarize", "--total", "--one-file-system", "--block-size=1")
-            done = await _as_owner("du", *options, "--", *folders[start : start + _FOLDERS_AT_ONCE])
+            # du complains of files that vanish during its walk, and still gives a total.
+            done = await self._as_owner(["du", "-sckx", "--"], folders[start : start + _FOLDERS_AT_ONCE])
             if not done.stdout:
                 raise SandboxError(f"Disk use could not be measured: {os.fsdecode(done.stderr).strip()}")
-            total += int(done.stdout.splitlines()[-1].split()[0])
+            total += int(done.stdout.splitlines()[-1].split()[0]) * 1024
         return total, len(folders)
 
     async def forget_home(self, storage: Path) -> None:
@@ -118,9 +119,14 @@ class HostFolders:
             storage.rmdir()
         _mark_of(storage).unlink(missing_ok=True)
 
+    @abstractmethod
+    async def _as_owner(self, command: list[str], paths: list[Path]) -> Done:
+        """Runs `du` or `rm` on them, whatever the permissions of what they hold."""
+
     async def _remove(self, storage: Path, *parts: str) -> None:
-        paths = (storage.absolute() / part for part in parts)
-        done = await _as_owner("rm", "--recursive", "--force", "--one-file-system", "--", *paths)
+        one_file_system = "--one-file-system" if sys.platform == "linux" else "-x"
+        paths = [storage.absolute() / part for part in parts]
+        done = await self._as_owner(["rm", "-rf", one_file_system, "--"], paths)
         if done.returncode:
             raise SandboxError(f"{storage} could not be cleared: {os.fsdecode(done.stderr).strip()}")
 
@@ -129,8 +135,11 @@ def _mark_of(storage: Path) -> Path:
     return storage.with_name(f"{storage.name}.unfinished")
 
 
-async def _as_owner(*command: str | Path) -> subprocess.CompletedProcess[bytes]:
-    if not is_host_root():
-        namespace = ("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "CAP_DAC_OVERRIDE")
-        command = ("bwrap", *namespace, "--dev-bind", "/", "/", *command)
-    return await asyncio.to_thread(subprocess.run, command, stdin=subprocess.DEVNULL, capture_output=True)
+async def run_plainly(*command: str | Path) -> Done:
+    return await asyncio.to_thread(
+        subprocess.run,
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=os.environ | {"LC_ALL": "C"},
+    )
