@@ -1,11 +1,12 @@
 """The test's deployment's database, whichever kind it is. Tests reach it only through these."""
 
+import json
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import inspect, text
 
-from quor.store import Database
+from quor.store import Database, metadata
 from quor.store.database import connect
 from quor.store.opening import database_place
 from quor.store.rows import dump_rows, reflect_tables
@@ -43,16 +44,36 @@ def sql(statement, **values):
     return write(run)
 
 
-def stored_bytes():
-    """All that SQLite's files hold, slack space included, or all of PostgreSQL's rows."""
+def begin_at(revision):
+    """Makes the tables as an earlier release had them."""
     if on_postgresql():
-        return write(_all_rows)
+        sql(f"DROP TABLE {', '.join(write(lambda connection: inspect(connection).get_table_names()))}")
+    Database(place(), revision).close()
+
+
+def all_rows():
+    """Each declared table's, as a backup has them."""
+
+    import quor.runtime  # noqa: F401 (declares every table)
+
+    def dump(connection):
+        tables = reflect_tables(connection, metadata.tables)
+        return {each.name: [*map(json.loads, sorted(dump_rows(connection, each)))] for each in tables}
+
+    return write(dump)
+
+
+def stored_bytes():
+    """All that SQLite's files hold, slack space included, or all the values in PostgreSQL."""
+    if on_postgresql():
+        return write(_all_values)
     return b"".join(path.read_bytes() for path in place().parent.glob("quor.db*"))
 
 
-def _all_rows(connection):
-    tables = reflect_tables(connection, {*inspect(connection).get_table_names()} - {"knowledge_embeddings"})
-    return b"".join(line for table in tables for line in dump_rows(connection, table))
+def _all_values(connection):
+    names = inspect(connection).get_table_names()
+    rows = (row for name in names for row in connection.exec_driver_sql(f'TABLE "{name}"'))
+    return b" ".join(each if isinstance(each, bytes) else str(each).encode() for row in rows for each in row)
 
 
 @contextmanager

@@ -10,12 +10,12 @@ from datetime import timedelta
 
 import pytest
 from slack_sdk.models.blocks import Block
-from sqlalchemy import create_engine
 
 from quor.notices import notify
 from quor.notices.letters import Letter
 from quor.notices.tables import deliveries
 from quor.store import now
+from tests.databases import stored_bytes, write
 from tests.fakes.mail import PASSWORD, MailBox
 from tests.fakes.model import call, say
 from tests.fakes.web import Reply
@@ -24,30 +24,17 @@ from tests.serving import eventually
 HOOK = "https://hooks.test/services/canary-path"
 
 
-@pytest.fixture
-def stored(quor_home):
-    """Does something in a transaction on the server's database."""
-    engine = create_engine(f"sqlite:///{quor_home}/quor.db", connect_args={"timeout": 60})
-
-    def transact(work):
-        with engine.begin() as connection:
-            return work(connection)
-
-    yield transact
-    engine.dispose()
+def outbox():
+    return write(lambda connection: connection.execute(deliveries.select()).all())
 
 
-def outbox(stored):
-    return stored(lambda connection: connection.execute(deliveries.select()).all())
-
-
-def hurry(stored, **values):
+def hurry(**values):
     waiting = deliveries.update().where(deliveries.c.due_at.is_not(None))
-    stored(lambda connection: connection.execute(waiting.values(due_at=now(), **values)))
+    write(lambda connection: connection.execute(waiting.values(due_at=now(), **values)))
 
 
-def tell(stored, client, key, **fields):
-    return stored(lambda connection: notify(connection, client.user.id, key=key, **{"title": key} | fields))
+def tell(client, key, **fields):
+    return write(lambda connection: notify(connection, client.user.id, key=key, **{"title": key} | fields))
 
 
 def failures(client):
@@ -59,7 +46,7 @@ def refusal(response):
     return response.json()["detail"]
 
 
-def test_email_goes_only_over_trusted_tls_and_users_text_stays_text(web, server, stored, quor_home):
+def test_email_goes_only_over_trusted_tls_and_users_text_stays_text(web, server):
     admin = server.start(public_url="https://quor.example").user("admin")
     api = server.user()
     assert "not set up" in refusal(admin.post("/admin/mail/test"))
@@ -92,10 +79,10 @@ def test_email_goes_only_over_trusted_tls_and_users_text_stays_text(web, server,
             "title": "Bär\r\nBcc: x@example.com =?utf-8?q?=0A?=",
             "text": "<b>\n.\nSee https://a.test/?q=1",
         }
-        assert [tell(stored, api, "a", link="/sessions/1", **said) for _ in range(2)] == [True, False]
+        assert [tell(api, "a", link="/sessions/1", **said) for _ in range(2)] == [True, False]
         (failure,) = eventually(lambda: failures(api))
         assert "451 Try later" in failure["problem"]
-        hurry(stored)
+        hurry()
         (message,) = eventually(lambda: box.to(api.user.email))
         assert message["Subject"].startswith("Bär Bcc: x@example.com = ?utf")
         assert (message["Bcc"], message.get_content_type()) == (None, "text/plain")
@@ -107,11 +94,11 @@ def test_email_goes_only_over_trusted_tls_and_users_text_stays_text(web, server,
         eventually(lambda: not failures(api))
 
         box.refusals.append("550 No such box")
-        tell(stored, api, "b")
+        tell(api, "b")
         assert eventually(lambda: failures(api))[0]["due_at"] is None
         api.ok("PUT", "/notices/email", json={"wanted": False})
-        tell(stored, api, "c")
-        assert len(outbox(stored)) == 2
+        tell(api, "c")
+        assert len(outbox()) == 2
 
     newest = api.ok("GET", "/notices", params={"limit": 1})[0]
     admin.ok("POST", "/notices/read", json={"ids": [newest["id"]]})
@@ -125,10 +112,10 @@ def test_email_goes_only_over_trusted_tls_and_users_text_stays_text(web, server,
         api.ok("POST", "/notices/read", json=which)
         assert api.ok("GET", "/notices/unread") == {"count": left}
     assert PASSWORD not in admin.get("/admin/mail").text + admin.get("/admin/audit").text
-    assert not any(PASSWORD.encode() in path.read_bytes() for path in quor_home.glob("quor.db*"))
+    assert PASSWORD.encode() not in stored_bytes()
 
 
-def test_a_webhook_is_signed_kept_secret_and_bound_by_the_gateway(web, server, stored, quor_home):
+def test_a_webhook_is_signed_kept_secret_and_bound_by_the_gateway(web, server):
     admin = server.start().user("admin")
     api = server.user()
     private = f"{web.origin}/canary-path"
@@ -157,14 +144,14 @@ def test_a_webhook_is_signed_kept_secret_and_bound_by_the_gateway(web, server, s
     # The server is killed while the receiver has the post, and has yet to answer.
     killed = threading.Event()
     web.pages[HOOK] = lambda visit: (killed.wait(), Reply(status=503))[1]
-    tell(stored, api, "a", title="<!channel> & *all*", text="<https://a.test|x>", link="/inbox")
+    tell(api, "a", title="<!channel> & *all*", text="<https://a.test|x>", link="/inbox")
     eventually(lambda: len(web.visits) == 3)
     server.stop(signal.SIGKILL)
     killed.set()
-    hurry(stored)
+    hurry()
     server.start()
     assert eventually(lambda: failures(api))[0]["problem"] == "hooks.test answered 503."
-    hurry(stored, attempts=6)
+    hurry(attempts=6)
     eventually(lambda: failures(api)[0]["due_at"] is None)
     first, *_, last = web.visits[2:]
     assert (first.body, first.headers["webhook-id"]) == (last.body, last.headers["webhook-id"])
@@ -180,7 +167,7 @@ def test_a_webhook_is_signed_kept_secret_and_bound_by_the_gateway(web, server, s
     assert api.ok("GET", "/notices/choices")["webhook_host"] == "hooks.test"
     assert "hooks.test:443" in admin.get("/admin/audit").text
     for hidden in (b"canary-path", secret.encode()):
-        assert not any(hidden in path.read_bytes() for path in quor_home.glob("quor.db*"))
+        assert hidden not in stored_bytes()
 
 
 @pytest.mark.parametrize("text", ["", "a.io/b " * 285])
@@ -190,7 +177,7 @@ def test_slacks_own_library_finds_the_blocks_valid(text):
         Block.parse(block).validate_json()
 
 
-def test_what_stays_unanswered_becomes_a_notice_and_a_watcher_gets_no_email(server, model, stored):
+def test_what_stays_unanswered_becomes_a_notice_and_a_watcher_gets_no_email(server, model):
     api = server.start(notice_seconds=3600).user("admin")
     watched, left = api.session(), api.session(permission_mode="ask")
     model.script(call("ask_user", question="Which year?"), call("bash", command="true"), say("Done."))
@@ -202,7 +189,7 @@ def test_what_stays_unanswered_becomes_a_notice_and_a_watcher_gets_no_email(serv
         left.send("Tidy up")
         left.until("approval_requested")
         server.stop()
-        assert not outbox(stored)
+        assert not outbox()
         server.start(notice_seconds=0)
         (message,) = eventually(lambda: box.messages)
         assert message["Subject"] == "Approval needed: Tidy up"
@@ -212,12 +199,12 @@ def test_what_stays_unanswered_becomes_a_notice_and_a_watcher_gets_no_email(serv
             "Answer needed: Sales",
             "Which year?",
         )
-        assert max(row.due_at or now() for row in outbox(stored)) > now() + timedelta(minutes=20)
+        assert max(row.due_at or now() for row in outbox()) > now() + timedelta(minutes=20)
 
         watched.turn("2025")
         eventually(lambda: api.ok("GET", "/notices/unread") == {"count": 1})
-        hurry(stored)
-        eventually(lambda: not any(row.due_at for row in outbox(stored)))
+        hurry()
+        eventually(lambda: not any(row.due_at for row in outbox()))
         assert len(box.messages) == 1
     api.ok("DELETE", left.path)
     assert [each["link"] for each in api.ok("GET", "/notices")] == [watched.path]

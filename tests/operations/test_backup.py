@@ -5,7 +5,7 @@ import sqlite3
 import stat
 import subprocess
 import tarfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from sqlalchemy import JSON, Boolean, Date, DateTime, LargeBinary, null
@@ -15,6 +15,7 @@ from quor.errors import QuorError
 from quor.store import Database, StoreError, metadata, now, open_store
 from quor.store.rows import reflect_tables
 from quor.store.upgrading import known_revisions
+from tests.databases import all_rows, new_postgresql, on_postgresql
 from tests.fakes.model import call, hang, say
 from tests.launching import start_quor
 from tests.serving import Session, eventually
@@ -22,8 +23,24 @@ from tests.serving import Session, eventually
 SKILL = "---\nname: kit\ndescription: A kit.\n---\nUse the kit."
 
 
+@pytest.fixture
+def move(monkeypatch, tmp_path):
+    """Turns to an empty deployment, by default on the same kind of database, and gives its home."""
+    with ExitStack() as stack:
+
+        def move(name="second", *, postgresql=None):
+            if on_postgresql() if postgresql is None else postgresql:
+                stack.enter_context(new_postgresql(monkeypatch))
+            else:
+                monkeypatch.delenv("QUOR_DATABASE_URL", raising=False)
+            monkeypatch.setenv("QUOR_HOME", str(tmp_path / name))
+            return tmp_path / name
+
+        yield move
+
+
 def test_a_backup_taken_while_the_server_works_restores_everything(
-    server, model, quor, quor_home, tmp_path, monkeypatch
+    server, model, quor, quor_home, tmp_path, move
 ):
     api = server.start(embedding_model="none").user("admin")
     done, doomed, running = api.session(), api.session(), api.session()
@@ -61,7 +78,7 @@ def test_a_backup_taken_while_the_server_works_restores_everything(
     server.stop(9)
     assert "not empty" in quor("admin", "restore", "piped").stderr
 
-    monkeypatch.setenv("QUOR_HOME", str(home := tmp_path / "second"))
+    home = move()
     quor("admin", "restore", "piped", check=True)
     assert (home / "secret.keys").read_bytes() == (quor_home / "secret.keys").read_bytes()
     model.script(say("Carried on."))
@@ -101,11 +118,6 @@ OF_THE_STORE = {
 }  # these are acted on, not only copied
 
 
-def contents(home):
-    with closing(sqlite3.connect(home / "quor.db")) as connection:
-        return {name: connection.execute(f'SELECT * FROM "{name}"').fetchall() for name in metadata.tables}
-
-
 @pytest.fixture
 async def packed(quor_home):
     """A backup of a row in every table."""
@@ -134,10 +146,8 @@ def repacked(members):
     return file.getvalue()
 
 
-async def test_every_table_comes_back_and_a_bad_archive_leaves_nothing(
-    packed, quor_home, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("QUOR_HOME", str(home := tmp_path / "second"))
+async def test_every_table_comes_back_and_a_bad_archive_leaves_nothing(packed, tmp_path, move):
+    before, home = all_rows(), move()
     with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
         members = {each.name: tar.extractfile(each).read() for each in tar if each.name != "end"}
     later = json.dumps(json.loads(members["manifest.json"]) | {"revision": "9999"}).encode()
@@ -158,8 +168,22 @@ async def test_every_table_comes_back_and_a_bad_archive_leaves_nothing(
             await operations.restore(io.BytesIO(bad))
         assert [each.name for each in home.iterdir()] == ["quor.lock"]
     await operations.restore(io.BytesIO(packed))
-    assert contents(home) == contents(quor_home)
-    assert {name for name, rows in contents(home).items() if not rows} < OF_THE_STORE
+    assert all_rows() == before
+    assert {name for name, rows in before.items() if not rows} < OF_THE_STORE
+
+
+async def test_every_table_goes_into_postgresql_and_comes_back_out(packed, move, monkeypatch, tmp_path):
+    before = all_rows()
+    move(postgresql=True)
+    await operations.restore(io.BytesIO(packed))
+    assert all_rows() == before
+    await operations.back_up(again := io.BytesIO(), keys=True)
+    monkeypatch.setenv("QUOR_HOME", str(tmp_path / "same database"))
+    with pytest.raises(QuorError, match="has been used already"):
+        await operations.restore(io.BytesIO(packed))
+    move("third", postgresql=False)
+    await operations.restore(io.BytesIO(again.getvalue()))
+    assert all_rows() == before
 
 
 def test_a_backup_that_fails_leaves_the_last_one_alone(tmp_path):
@@ -204,7 +228,7 @@ async def test_an_upgrade_keeps_copies_to_go_back_to_and_an_old_backup_is_upgrad
     await operations.restore(
         io.BytesIO(repacked({k: json.dumps(v).encode() for k, v in members.items()} | {"end": b""}))
     )
-    assert ["Old" in each for each in contents(quor_home)["sessions"]] == [True]
+    assert [each["title"] for each in all_rows()["sessions"]] == ["Old"]
 
 
 async def test_edits_between_turns_are_checkpointed_but_are_no_step_of_undo(job):

@@ -1,8 +1,6 @@
-import sqlite3
-from contextlib import closing
-
 import quor.runtime  # noqa: F401 (declares every table)
 from quor.store import metadata
+from tests.databases import all_rows
 from tests.fakes.model import call, say
 from tests.operations.searching import MARKER, holding
 from tests.serving import Session, eventually
@@ -65,15 +63,13 @@ def test_an_erased_user_leaves_only_what_others_share(server, model, quor, quor_
     admin.ok("DELETE", account)
     assert admin.delete(account).status_code == 404
     eventually(lambda: not holding(quor_home))
-    with closing(sqlite3.connect(quor_home / "quor.db")) as database:
-        naming = {
-            str(column)
-            for table in metadata.tables.values()
-            for column in table.c
-            if database.execute(
-                f'SELECT 1 FROM {table} WHERE "{column.name}" = ?', [leaver.user.id]
-            ).fetchone()
-        }
+    naming = {
+        f"{table}.{column}"
+        for table, rows in all_rows().items()
+        for row in rows
+        for column, value in row.items()
+        if value == leaver.user.id
+    }
     assert "audit.user_id" in naming
     assert naming <= KEPT
     model.script(say("Still here."))

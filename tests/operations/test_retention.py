@@ -24,7 +24,7 @@ def test_what_is_deleted_is_in_no_file(server, model, quor, quor_home):
     model.script(call("bash", command=f"echo {MARKER} | tee a ~/b"), say(MARKER * 2000), say("Hello."))
     session.turn(f"About {MARKER}"), bystander.turn()
     assert holding(quor_home) >= {"blobs", "workspaces"}
-    assert holding(quor_home) & {"quor.db", "quor.db-wal"}
+    assert holding(quor_home) & {"quor.db", "quor.db-wal", "postgresql"}
     for path in (session.path, f"/library/files/{MARKER}.txt", f"/skills/{skill['id']}", source):
         api.ok("DELETE", path)
     eventually(lambda: not holding(quor_home))

@@ -1,31 +1,18 @@
 """A schedule as its owner meets it, and a way to bring its time forward."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-
-from quor.folders import data_folder
 from quor.notices.tables import notices
 from quor.schedules.tables import schedules
-from quor.store import Database, now
+from quor.store import now
+from tests.databases import write
 from tests.serving import Session, eventually
 
 RARELY = "0 0 29 2 *"  # so that no test meets a time of its own
 OPEN = ("waiting", "running")
 
 
-def in_database(work):
-    async def write():
-        with closing(Database(data_folder() / "quor.db")) as database:
-            return await database.write(work)
-
-    with ThreadPoolExecutor() as pool:  # a browser test has an event loop running in this thread
-        return pool.submit(asyncio.run, write()).result()
-
-
 def told(api):
     mine = notices.select().filter_by(user_id=api.user.id).order_by(notices.c.created_at)
-    return [f"{row.title}: {row.text}" for row in in_database(lambda c: c.execute(mine).all())]
+    return [f"{row.title}: {row.text}" for row in write(lambda c: c.execute(mine).all())]
 
 
 class Planned:
@@ -43,10 +30,10 @@ class Planned:
         return self.api.ok("GET", f"{self.path}/runs")
 
     def stored(self):
-        return in_database(lambda c: c.execute(schedules.select().filter_by(id=self.id)).one())
+        return write(lambda c: c.execute(schedules.select().filter_by(id=self.id)).one())
 
     def set(self, **values):
-        in_database(lambda c: c.execute(schedules.update().filter_by(id=self.id).values(values)))
+        write(lambda c: c.execute(schedules.update().filter_by(id=self.id).values(values)))
 
     def fire(self, due=None):
         """Makes it due, and returns the run that comes of that."""

@@ -2,6 +2,7 @@ import pytest
 from pydantic import SecretStr
 
 from quor.accounts import Throttle, Throttled
+from tests.databases import stored_bytes
 from tests.fakes.model import ScriptedModel, http_error, say
 
 PASSWORD = "correct horse"
@@ -73,12 +74,12 @@ def test_the_throttle_forgives_in_time_and_one_address_cannot_lock_out_another()
         guess("stranger")
 
 
-def test_an_api_token_works_until_it_is_revoked_and_is_not_stored(server, quor_home):
+def test_an_api_token_works_until_it_is_revoked_and_is_not_stored(server):
     api = server.start().user()
     token = api.ok("POST", "/tokens", json={"name": "script"})
     assert server.client(token["secret"]).ok("GET", "/me")["id"] == api.user.id
     assert token["secret"] not in api.get("/tokens").text
-    assert not any(token["secret"].encode() in path.read_bytes() for path in quor_home.glob("quor.db*"))
+    assert token["secret"].encode() not in stored_bytes()
     api.ok("DELETE", f"/tokens/{token['id']}")
     assert server.client(token["secret"]).get("/me").status_code == 401
 
@@ -102,7 +103,7 @@ def test_a_password_can_be_set_from_the_terminal(server, quor):
     assert (done.returncode, log_in(server, email)[1].status_code) == (0, 200)
 
 
-def test_a_model_is_tested_saved_with_its_key_sealed_and_used_by_page_and_terminal(server, quor, quor_home):
+def test_a_model_is_tested_saved_with_its_key_sealed_and_used_by_page_and_terminal(server, quor):
     admin, key = server.start().user("admin"), "sk-canary-123456"
     assert admin.ok("GET", "/models") == []
     assert [offer["id"] for offer in admin.ok("GET", "/admin/models")["offers"]] == ["embedded:auto"]
@@ -117,4 +118,4 @@ def test_a_model_is_tested_saved_with_its_key_sealed_and_used_by_page_and_termin
         assert quor("run", "Hello").returncode == 0
         assert {headers["authorization"] for headers in model.headers} == {f"Bearer {key}"}
     assert key not in admin.get("/admin/models").text
-    assert not any(key.encode() in path.read_bytes() for path in quor_home.glob("quor.db*"))
+    assert key.encode() not in stored_bytes()

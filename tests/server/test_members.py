@@ -1,15 +1,15 @@
 """Joining, forgetting a password, losing Sandbox, and leaving."""
 
 import re
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from pydantic import SecretStr
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from tests.databases import sql, stored_bytes
 from tests.fakes.mail import MailBox
 from tests.fakes.model import call, say
 from tests.previews.viewer import live, shared
@@ -30,9 +30,8 @@ def link_in(message):
     return {"url": re.search(r"http\S+", message.get_content())[0]}
 
 
-def expire(quor_home, table):
-    with closing(sqlite3.connect(quor_home / "quor.db", timeout=60)) as database, database:
-        database.execute(f"UPDATE {table} SET expires_at = '2020-01-01 00:00:00'")
+def expire(table):
+    sql(f"UPDATE {table} SET expires_at = '2020-01-01 00:00:00'")
 
 
 def found(admin, **wanted):
@@ -40,7 +39,7 @@ def found(admin, **wanted):
     return page["total"], [each["email"] for each in page["members"]]
 
 
-def test_an_invitation_works_once_and_only_while_it_stands(server, quor_home):
+def test_an_invitation_works_once_and_only_while_it_stands(server):
     admin, browser = server.start().user("admin"), server.client()
     group = admin.ok("POST", "/admin/groups", json={"name": "Sales"})["id"]
 
@@ -56,12 +55,12 @@ def test_an_invitation_works_once_and_only_while_it_stands(server, quor_home):
         "Ada@example.com", "bo@example.com", "ada@example.com", role="admin", groups=[group]
     )
     assert (first["url"].startswith(f"{server.url}/join#"), first["emailed"]) == (True, False)
-    assert not any(key(first)["secret"].encode() in path.read_bytes() for path in quor_home.glob("quor.db*"))
+    assert key(first)["secret"].encode() not in stored_bytes()
     ids = {each["email"]: each["id"] for each in admin.ok("GET", "/admin/invitations")}
     assert browser.ok("POST", "/invitation/open", json=key(revoked))["email"] == "bo@example.com"
     admin.ok("DELETE", f"/admin/invitations/{ids['bo@example.com']}")
     assert accept(revoked).status_code == 404
-    expire(quor_home, "invitations")
+    expire("invitations")
     assert "expired" in accept(first).text
 
     with MailBox() as box:
@@ -89,7 +88,7 @@ def test_an_invitation_works_once_and_only_while_it_stands(server, quor_home):
     assert found(admin, only="admins") == (1, [admin.user.email])
 
 
-def test_a_forgotten_password_tells_a_stranger_nothing(server, quor_home):
+def test_a_forgotten_password_tells_a_stranger_nothing(server):
     admin, browser, phone = server.start().user("admin"), server.client(), server.client()
     user = server.user(password=SecretStr(PASSWORD)).user
     phone.ok("POST", "/login", json={"email": user.email, "password": PASSWORD})
@@ -105,7 +104,7 @@ def test_a_forgotten_password_tells_a_stranger_nothing(server, quor_home):
 
     assert ask(user.email) == ask("nobody@example.com") == (409, ask("a@b")[1])
     late = admin.ok("POST", f"/admin/users/{user.id}/password-reset")
-    expire(quor_home, "password_resets")
+    expire("password_resets")
     assert choose(late) == 404
     made = admin.ok("POST", f"/admin/users/{user.id}/password-reset")
     with MailBox() as box:

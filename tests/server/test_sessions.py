@@ -1,6 +1,4 @@
-import sqlite3
-from contextlib import closing
-
+from tests.databases import all_rows
 from tests.fakes.model import call, http_error, say
 
 
@@ -54,9 +52,7 @@ def test_deleting_a_session_at_work_removes_its_rows_files_and_blobs_alone(api, 
     workspace = doomed.detail()["workspace_id"]
     api.ok("DELETE", doomed.path)
     assert api.get(doomed.path).status_code == 404
-    with closing(sqlite3.connect(quor_home / "quor.db")) as connection:
-        # The audit log is the one table that is meant to outlast a session.
-        dump = "".join(line for line in connection.iterdump() if not line.startswith('INSERT INTO "audit"'))
+    dump = str(all_rows() | {"audit": None})  # the one table that is meant to outlast a session
     assert (doomed.id in dump, workspace in dump, kept.id in dump) == (False, False, True)
     for folder in ("workspaces", "blobs"):
         assert [path.name for path in (quor_home / folder).glob("*/")] == [kept.detail()["workspace_id"]]

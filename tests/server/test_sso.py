@@ -12,6 +12,7 @@ from pydantic import SecretStr
 from quor.accounts.sso import Provider
 from quor.accounts.sso.linking import person_in
 from quor.accounts.sso.oidc import ProviderFault, verify
+from tests.databases import stored_bytes
 from tests.fakes.identity import IdentityProvider
 from tests.serving import Server
 
@@ -109,7 +110,7 @@ def test_who_gets_in_as_whom_and_in_which_groups(server, provider):
     assert any("left Sales" in each and "no longer an admin" in each for each in log)
 
 
-def test_a_sign_in_is_bound_to_its_browser_and_any_server_can_finish_it(server, provider, quor, quor_home):
+def test_a_sign_in_is_bound_to_its_browser_and_any_server_can_finish_it(server, provider, quor):
     company = Company(server, provider)
     admin, browser, other = company.admin, server.client(), server.client()
     provider.knows("bo", "bo@example.com")
@@ -160,7 +161,7 @@ def test_a_sign_in_is_bound_to_its_browser_and_any_server_can_finish_it(server, 
 
     shown = admin.get("/admin/sso").text + admin.get("/admin/audit").text
     assert ("passwords allowed again" in shown, company.secret in shown) == (True, False)
-    assert not any(company.secret.encode() in path.read_bytes() for path in quor_home.glob("quor.db*"))
+    assert company.secret.encode() not in stored_bytes()
 
 
 def test_only_a_token_from_the_provider_for_this_sign_in_is_believed():

@@ -3,16 +3,11 @@
 import csv
 import json
 import signal
-from contextlib import closing
 from datetime import date
 
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import create_engine
-
 from quor.server.spreadsheets import as_csv
-from quor.store import Database
 from quor.usage import Period, Reports
+from tests.databases import begin_at, opened, sql
 from tests.fakes.images import answer, openai_images
 from tests.fakes.model import call, hang, say
 from tests.server.teams import Team, joining
@@ -136,31 +131,26 @@ async def test_summaries_and_images_are_counted_too(web, job, monkeypatch):
     assert chat.input_tokens == 120_010 + 50 * (len(job.model.requests) - 2)
 
 
-async def test_an_upgrade_counts_old_logs_and_a_forks_copies_once(tmp_path):
-    engine = create_engine(f"sqlite:///{tmp_path}/quor.db")
-    config = Config()
-    config.set_main_option("script_location", "quor.store:migrations")
+async def test_an_upgrade_counts_old_logs_and_a_forks_copies_once():
     reply = {"type": "assistant_message", "seq": 1, "at": "2026-01-31T23:59:59.1Z", "model": "m"}
     reply["spend"] = {"input_tokens": 10, "cached_tokens": 0, "output_tokens": 1, "cost": 0.1}
     summary = {"type": "compacted", "seq": 2, "at": "2026-02-01T00:00:01Z", "spend": {"input_tokens": 5}}
-    with engine.begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "0008")
-        run = connection.exec_driver_sql
-        run("INSERT INTO users VALUES ('u', '=1+1@example.com', '', NULL, 'admin', 1, '2026-01-01')")
-        for name, log in {"fork": [reply], "other fork": [reply, summary]}.items():
-            run(
-                "INSERT INTO sessions (id, workspace_id, title, status, created_at, updated_at) "
-                "VALUES (?, 'w', '', 'idle', '2026-02-01', '2026-02-01')",
-                (name,),
+    begin_at("0008")
+    sql("INSERT INTO users VALUES ('u', '=1+1@example.com', '', NULL, 'admin', true, '2026-01-01')")
+    for name, log in {"fork": [reply], "other fork": [reply, summary]}.items():
+        sql(
+            "INSERT INTO sessions (id, workspace_id, title, status, created_at, updated_at) "
+            "VALUES (:id, 'w', '', 'idle', '2026-02-01', '2026-02-01')",
+            id=name,
+        )
+        for event in log:
+            sql(
+                "INSERT INTO events VALUES (:id, :seq, :type, :data, NULL)",
+                id=name,
+                data=json.dumps(event),
+                **event,
             )
-            for event in log:
-                run(
-                    "INSERT INTO events VALUES (?, ?, ?, ?, NULL)",
-                    (name, event["seq"], event["type"], json.dumps(event)),
-                )
-    engine.dispose()
-    with closing(Database(tmp_path / "quor.db")) as database:
+    with opened() as database:
         reports, period = Reports(database), Period(first="2026-01", last="2026-02")
         days = [
             (str(each.day), each.model, each.tokens, each.cost)

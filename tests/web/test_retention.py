@@ -1,16 +1,13 @@
-import sqlite3
-from contextlib import closing
-
 from playwright.sync_api import expect
 
+from tests.databases import sql
 from tests.serving import eventually
 
 
-def test_an_admin_is_told_what_a_shorter_retention_deletes(app, quor_home):
+def test_an_admin_is_told_what_a_shorter_retention_deletes(app):
     api = app.start("admin").api
     old, recent = api.session(), api.session()
-    with closing(sqlite3.connect(quor_home / "quor.db")) as database, database:
-        database.execute("UPDATE sessions SET updated_at = '2001-01-01 00:00:00' WHERE id = ?", (old.id,))
+    sql("UPDATE sessions SET updated_at = '2001-01-01 00:00:00' WHERE id = :id", id=old.id)
     app.go("/settings/retention")
     app.role("combobox", "Idle sessions").select_option(label="Keep for 90 days")
     app.check_accessibility()

@@ -1,12 +1,10 @@
 """Diffs, versions, undo, redo and forks, in a working directory that somebody else edits too."""
 
 import re
-import sqlite3
-from contextlib import closing
 
 from playwright.sync_api import expect
 
-from quor.folders import data_folder
+from tests.databases import sql
 from tests.fakes.model import call, say
 from tests.serving import Session
 from tests.web.driving import App
@@ -137,10 +135,7 @@ def test_turns_are_compared_undone_redone_and_forked(app, server, model, web):
     app.click("Create the fork")
     expect(app.rows("approval")).to_contain_text("Before the fork")
     expect(app.role("button", "All changes")).to_have_count(0)
-    with closing(
-        sqlite3.connect(data_folder() / "quor.db", isolation_level=None)
-    ) as database:  # saves a clone
-        database.execute("UPDATE sessions SET repository = '/srv/rain' WHERE forked_from IS NOT NULL")
+    sql("UPDATE sessions SET repository = '/srv/rain' WHERE forked_from IS NOT NULL")  # saves a clone
     app.page.reload()
     app.click("All changes")
     expect(items(app, "Changed files")).to_contain_text([re.compile("report.md.*Added.*2,250 mm")])

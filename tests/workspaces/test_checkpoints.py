@@ -1,12 +1,13 @@
 import random
 import shutil
-from contextlib import aclosing, closing
+from contextlib import aclosing
 
 import pytest
 
 from quor.sandbox import LimitExceeded, Limits, delete_storage
-from quor.store import Blobs, Database
+from quor.store import Blobs
 from quor.workspaces import Scratch, Workspaces
+from tests.databases import opened
 
 NAMES = ["a", "b.txt", "photo (1).png", "報告", "-rf", "trailing ", "new\nline", "\udcff", "~", ".git", "*"]
 DESCRIBE = r"""find . -mindepth 1 -printf '%y %m %p %l\0' | sort -z
@@ -15,7 +16,7 @@ find . -type f -print0 | sort -z | xargs -0r md5sum"""
 
 @pytest.fixture
 async def workspace(tmp_path):
-    with closing(Database(tmp_path / "quor.db")) as database:
+    with opened() as database:
         workspaces = Workspaces(database, tmp_path, Scratch(tmp_path), Limits(disk=64 << 20))
         yield workspaces.get("w")
         await workspaces.close()

@@ -6,6 +6,7 @@ before permissions are applied, so that others' documents could crowd a user's o
 
 import functools
 import logging
+import math
 import struct
 
 from sqlalchemy import (
@@ -112,5 +113,6 @@ def _warn() -> None:
 
 
 def _literal(stored: bytes) -> str:
-    numbers = struct.unpack(f"<{len(stored) // 2}e", stored)
+    # pgvector refuses NaN, and one such vector would hold up all that come after it.
+    numbers = (each if math.isfinite(each) else 0 for each in struct.unpack(f"<{len(stored) // 2}e", stored))
     return f"[{','.join(map('{:.5g}'.format, numbers))}]"  # five digits tell any two halves apart

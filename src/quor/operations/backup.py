@@ -2,8 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, closing, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -17,10 +17,10 @@ from quor.operations import archive
 from quor.operations.blob_transfer import write_blobs
 from quor.store import metadata, now, open_store
 from quor.store.blobs.opening import chosen_store, require_tied
-from quor.store.rows import dump_rows, reflect_tables
+from quor.store.database import connect
+from quor.store.opening import database_place
+from quor.store.rows import batches, dump_rows, reflect_tables
 from quor.store.upgrading import revision_of
-
-_MEMBER_BYTES = 2 << 20
 
 
 @dataclass
@@ -36,8 +36,7 @@ async def back_up(file: IO[bytes], *, keys: bool) -> Tally:
     """A blob is stored before the row that names it, and none is deleted meanwhile. So all that the
     snapshot's rows name is among the blobs that are listed after it."""
     home, tally = data_folder(), Tally()
-    if not (home / "quor.db").exists():
-        raise QuorError(f"There is no deployment in {home}. Set QUOR_HOME to the one to back up.")
+    _require_deployment(database_place())
     async with open_store() as (database, vault), AsyncExitStack() as stack:
         await require_tied(database, store := chosen_store(database, home))
         if keys:
@@ -59,7 +58,7 @@ async def back_up(file: IO[bytes], *, keys: bool) -> Tally:
                 if keys:
                     writer.add(archive.KEYS, vault.keys())
                 for table in reflect_tables(connection, metadata.tables):
-                    for number, lines in enumerate(_batches(dump_rows(connection, table))):
+                    for number, lines in enumerate(batches(dump_rows(connection, table))):
                         writer.add(f"tables/{table.name}/{number}.jsonl", b"".join(lines))
                         tally.rows += len(lines)
 
@@ -67,6 +66,16 @@ async def back_up(file: IO[bytes], *, keys: bool) -> Tally:
             tally.blobs = await write_blobs(store, writer, home)
     tally.keys = keys
     return tally
+
+
+def _require_deployment(place: Path | str) -> None:
+    if isinstance(place, Path):
+        if not place.exists():
+            raise QuorError(f"There is no deployment in {place.parent}. Set QUOR_HOME to the one to back up.")
+        return
+    with closing(connect(place)) as driver:
+        if not driver.transact("read", revision_of):
+            raise QuorError("QUOR_DATABASE_URL's database holds no deployment. Name the one to back up.")
 
 
 @contextmanager
@@ -87,14 +96,3 @@ def whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
         os.replace(partial, path)
     finally:
         Path(partial).unlink(missing_ok=True)
-
-
-def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
-    batch, size = [], 0
-    for line in lines:
-        batch.append(line)
-        if (size := size + len(line)) >= _MEMBER_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -19,10 +20,11 @@ from quor.operations import archive
 from quor.operations.archive import Damaged, Entry
 from quor.operations.backup import Tally
 from quor.operations.blob_transfer import read_blobs
+from quor.operations.transfer import require_unused, transfer
 from quor.sandbox.backends.storage import mark_unfinished
 from quor.store import Database
 from quor.store.blobs.restoring import restoring_blobs
-from quor.store.opening import require_sqlite
+from quor.store.opening import database_place
 from quor.store.rows import load_rows, reflect_tables
 from quor.store.upgrading import known_revisions
 from quor.store.vault import given_keys
@@ -33,10 +35,12 @@ _HARMLESS = {_ASIDE, "quor.lock", "lost+found"}
 
 
 async def restore(file: IO[bytes]) -> Tally:
-    require_sqlite()
-    home = data_folder()
+    home, place, shared = data_folder(), database_place(), None
     async with AsyncExitStack() as stack:
         aside = stack.enter_context(_taking(home))
+        if not isinstance(place, Path):
+            shared = stack.enter_context(closing(Database(place)))
+            await shared.read(require_unused)
         destination = await stack.enter_async_context(restoring_blobs(aside))
         stack.enter_context(archive.explaining_damage())
         entries = archive.entries(file)
@@ -46,13 +50,17 @@ async def restore(file: IO[bytes]) -> Tally:
             entry = await database.write(lambda connection: _load(connection, entries, aside, tally))
         tally.blobs, tally.spoilt = await read_blobs(entry, entries, destination)
         with closing(Database(aside / "quor.db")) as database:  # migrates, if the backup is older
-            await database.write(fulltext.rebuild)
+            if not shared:
+                await database.write(fulltext.rebuild)
             for row in await database.rows(select(directories.c.id)):
                 if not row["id"].isalnum():
                     raise Damaged(f"{row['id'][:200]!a} cannot be a working directory's id")
                 mark_unfinished(aside / "workspaces" / row["id"])
             await destination.settle(database)
         os.sync()
+        if shared:
+            await shared.write_slowly(partial(transfer, aside / "quor.db"))
+            (aside / "quor.db").unlink()
         for name in ("blobs", "workspaces", archive.KEYS, "quor.db"):
             if (aside / name).exists():
                 (aside / name).rename(home / name)

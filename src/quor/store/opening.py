@@ -16,11 +16,6 @@ def database_place() -> Path | str:
     return os.environ.get("QUOR_DATABASE_URL") or data_folder() / "quor.db"
 
 
-def require_sqlite() -> None:
-    if os.environ.get("QUOR_DATABASE_URL"):
-        raise StoreError("This release restores into SQLite alone. Unset QUOR_DATABASE_URL.")
-
-
 @asynccontextmanager
 async def open_store() -> AsyncIterator[tuple[Database, Vault]]:
     home = data_folder()

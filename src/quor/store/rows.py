@@ -25,6 +25,7 @@ from sqlalchemy import (
     select,
 )
 
+_BATCH_BYTES = 2 << 20
 _Convert = Callable[[Any], Any]
 _CODECS: dict[type, tuple[_Convert, _Convert]] = {
     DateTime: (datetime.isoformat, datetime.fromisoformat),
@@ -55,6 +56,17 @@ def dump_rows(connection: Connection, table: Table) -> Iterator[bytes]:
             for (name, encode), value in zip(encoders, row, strict=True)
         }
         yield json.dumps(values, separators=(",", ":")).encode() + b"\n"
+
+
+def batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        if (size := size + len(line)) >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def load_rows(connection: Connection, table: Table, lines: Iterable[bytes]) -> None:
