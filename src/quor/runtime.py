@@ -1,7 +1,6 @@
 """Builds a deployment's parts and connects them. The server and the commands both start here."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,7 @@ from quor.agent import Budget
 from quor.agent.tools import SearchService, generate_image_by
 from quor.apps import Apps
 from quor.catalogue import Catalogue
-from quor.cluster import Servers, join
+from quor.cluster import Cluster, Servers, join
 from quor.events import EventLog
 from quor.folders import data_folder
 from quor.gateway import Gateway, open_gateway
@@ -42,18 +41,23 @@ from quor.sessions import (
     remind,
 )
 from quor.sessions.eviction import Eviction
+from quor.sessions.worker import AT_WORK
 from quor.settings import Settings
 from quor.skills import SkillOversight, Skills
-from quor.store import open_store
+from quor.store import Vault, open_store
 from quor.store.blobs import open_blobs
+from quor.tasks import running
 from quor.usage import Meter, MonthlyBudgets, Reports
 from quor.workspaces import Budgets, Scratch, Standings, Toolbox, Workspaces, open_scratch
+from quor.workspaces.cluster_pool import ClusterWorkspaces
+from quor.workspaces.placements import Placements
 
 
 @dataclass(frozen=True)
 class Runtime:
     settings: Settings
     servers: Servers
+    vault: Vault
     users: Users
     groups: Groups
     spaces: Spaces
@@ -99,16 +103,18 @@ class Runtime:
 
 @asynccontextmanager
 async def open_runtime(
-    settings: Settings, *, serving: bool = False, origin: str = ""
+    settings: Settings, *, serving: bool = False, origin: str = "", address: str = ""
 ) -> AsyncIterator[Runtime]:
     """When `serving`, it takes on every session's turns; otherwise only those that the caller holds.
-    `origin` is where users have the page, for the links that are sent to them."""
+    `origin` is where users have the page, for the links that are sent to them. `address` is where
+    it listens."""
     home = data_folder()
     async with AsyncExitStack() as stack:
         database, vault = await stack.enter_async_context(open_store())
         await vault.require_fit(database, thorough=serving)
-        servers = await stack.enter_async_context(join(database, home))
-        log = EventLog(database)
+        peer_url = str(settings.peer_url or address) if serving else None
+        servers = await stack.enter_async_context(join(database, home, peer_url, settings.lease_seconds))
+        log = EventLog(database, servers.bus)
         gateway = await stack.enter_async_context(
             open_gateway(
                 database,
@@ -118,23 +124,28 @@ async def open_runtime(
                 proxy_resolves=settings.proxy_resolves,
             )
         )
-        leases = Leases(database, log, servers)
         catalogue = Catalogue(database, vault, settings)
         stack.push_async_callback(catalogue.close)
         scratch = await stack.enter_async_context(open_scratch(home / "scratch"))
         blobs = await open_blobs(database, scratch.folder, settings.blobs_cache)
-        workspaces = Workspaces(database, home, scratch, settings.sandbox_limits(), blobs)
+        parts = database, home, scratch, settings.sandbox_limits(), blobs
+        workspaces = (
+            ClusterWorkspaces(*parts, Placements(database, servers, AT_WORK))
+            if isinstance(servers, Cluster)
+            else Workspaces(*parts)
+        )
         stack.push_async_callback(workspaces.close)
+        leases = Leases(database, log, servers, workspaces)
         users, app_servers = Users(database), AppServers()
         skills = Skills(database, blobs / "skills", scratch)
         room = LibraryLimits(settings.library_size, settings.library_count, settings.library_total)
         library = Library(database, blobs / "library", scratch, room)
-        apps = Apps(database, vault, gateway, scratch)
+        apps = Apps(database, vault, gateway, scratch, servers)
         stack.push_async_callback(apps.close)
         sizes = KnowledgeLimits(settings.knowledge_size, settings.knowledge_total)
-        knowledge = Knowledge(database, home, scratch, apps, settings.embedding_model, sizes, blobs)
+        knowledge = Knowledge(database, servers, scratch, apps, settings.embedding_model, sizes, blobs)
         if serving:
-            await stack.enter_async_context(_running(knowledge.syncs.serve(settings.knowledge_interval)))
+            await stack.enter_async_context(running(knowledge.syncs.serve(settings.knowledge_interval)))
         shelves = Shelves(users, skills, library)
         standings = Standings(database, settings.user_allowance())
         budgets = Budgets(workspaces, standings, gateway.note_limit)
@@ -154,21 +165,23 @@ async def open_runtime(
             tools=[generate_image_by(settings.image_model, catalogue)] if settings.image_model else [],
         )
         worker = Worker(database, log, leases, workspaces, places, gateway, equipment)
-        await stack.enter_async_context(_running(workspaces.stop_idle(settings.sandbox_idle)))
-        await stack.enter_async_context(_running(workspaces.save_edits()))
-        await stack.enter_async_context(_running(budgets.enforce()))
-        await stack.enter_async_context(_running(worker.serve(settings.max_turns if serving else 0)))
-        stack.push_async_callback(worker.drain, settings.drain_seconds)
+        await stack.enter_async_context(running(workspaces.stop_idle(settings.sandbox_idle)))
+        await stack.enter_async_context(running(workspaces.save_edits()))
+        await stack.enter_async_context(running(budgets.enforce()))
+        await stack.enter_async_context(running(worker.serve(settings.max_turns if serving else 0)))
+        await stack.enter_async_context(running(workspaces.keep_in_step()))
+        await stack.enter_async_context(running(_abandon_if_lost(servers, worker, workspaces)))
+        stack.push_async_callback(_wind_down, worker, workspaces, settings.drain_seconds)
         retention = Retention(database, home, workspaces, worker, gateway)
         if serving:
-            await stack.enter_async_context(_running(retention.serve()))
+            await stack.enter_async_context(running(retention.serve()))
         mail = Mail(database, vault)
         channels = Channels(database, vault, gateway, mail, origin)
         if serving:
-            await stack.enter_async_context(_running(Outbox(database, channels).serve()))
-            await stack.enter_async_context(_running(remind(database, settings.notice_seconds)))
+            await stack.enter_async_context(running(Outbox(database, channels).serve()))
+            await stack.enter_async_context(running(remind(database, settings.notice_seconds)))
         uploads = UploadLimits(settings.attachment_size, settings.attachment_count, settings.attachment_total)
-        shares = Shares(database, workspaces, gateway, app_servers)
+        shares = Shares(database, workspaces, gateway, app_servers, servers)
         attachments = Attachments(database, uploads)
         my_sandboxes = MySandboxes(database, workspaces, places, worker, standings, budgets, Toolbox(scratch))
         kept_files = Files(database, blobs / "schedules", attachments)
@@ -177,13 +190,14 @@ async def open_runtime(
         if serving:
             stages = Stages(database, log, leases, places, my_sandboxes, shares, kept_files, readiness)
             scheduler = Scheduler(database, stages, capacity=max(1, settings.max_turns // 2))
-            await stack.enter_async_context(_running(scheduler.serve()))
+            await stack.enter_async_context(running(scheduler.serve()))
         handovers = Handovers(database, leases, workspaces, places, worker)
         holdings: list[Holding] = [schedules, shares]
-        await stack.enter_async_context(_running(Eviction(database, workspaces, worker, shares).enforce()))
+        await stack.enter_async_context(running(Eviction(database, workspaces, worker, shares).enforce()))
         yield Runtime(
             settings=settings,
             servers=servers,
+            vault=vault,
             users=users,
             groups=Groups(database),
             spaces=Spaces(database),
@@ -236,11 +250,12 @@ def _search(settings: Settings) -> SearchService | None:
     return SearchService(settings.search_provider, url, key)
 
 
-@asynccontextmanager
-async def _running(work: Coroutine[None, None, None]) -> AsyncIterator[None]:
-    task = asyncio.create_task(work)
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
+async def _wind_down(worker: Worker, workspaces: Workspaces, seconds: float) -> None:
+    async with running(workspaces.hand_over()):
+        await worker.drain(seconds)
+
+
+async def _abandon_if_lost(servers: Servers, worker: Worker, workspaces: Workspaces) -> None:
+    await servers.lost.wait()
+    await worker.drain(0)
+    await workspaces.abandon()

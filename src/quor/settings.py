@@ -140,6 +140,15 @@ class Settings(ModelSettings):
     stop_delay: float = Field(
         default=0, ge=0, le=600, description="Seconds that it still answers after SIGTERM, as not ready."
     )
+    lease_seconds: float = Field(
+        default=20,
+        ge=2,
+        le=86_400,
+        description="With PostgreSQL, until a silent server's work is taken over.",
+    )
+    peer_url: HttpUrl | None = Field(
+        default=None, description="Where other servers reach this one. By default, where it listens."
+    )
 
     @field_validator("preview_domain")
     @classmethod

@@ -1,7 +1,8 @@
 """Runs several jobs at once. None outlives the call, and a failure is raised as itself, not in a group."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 _T = TypeVar("_T")
@@ -27,6 +28,24 @@ async def until_first(*jobs: Coroutine[None, None, None]) -> None:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
     done.pop().result()
+
+
+async def until_set(event: asyncio.Event, seconds: float) -> None:
+    """Or until that long has passed."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+
+
+@asynccontextmanager
+async def running(work: Coroutine[None, None, None]) -> AsyncIterator[None]:
+    """Beside the block, at whose end it is cancelled."""
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 async def for_each(items: Iterable[_T], act: Callable[[_T], Awaitable[None]], at_once: int = 8) -> None:

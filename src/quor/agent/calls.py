@@ -74,6 +74,8 @@ async def _run(agent: Agent, tool: type[Tool] | None, call: RequestedCall) -> No
         if not call.started:
             await agent.record(logged)
         outcome = await prepared.run(agent, call.id)
+        if not prepared.repeatable:  # before its result is logged, so that no logged work is lost
+            await agent.workspace.save_step()
     except StartError:
         raise  # the model can do nothing about this machine
     except SandboxStopped as error:

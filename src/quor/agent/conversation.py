@@ -34,6 +34,7 @@ from quor.events import (
     TurnFinished,
     TurnsUndone,
     UserMessage,
+    WorkspaceMoved,
     WorkspacePrepared,
 )
 from quor.models.history import estimate_tokens
@@ -75,6 +76,7 @@ class Conversation:
         """One that the user has yet to answer."""
         self.answers: dict[str, str] = {}
         """The user's, by the id of the call that asked."""
+        self._held_back = ""  # nothing may come between calls and their results
 
     @property
     def open_calls(self) -> list[RequestedCall]:
@@ -105,6 +107,11 @@ class Conversation:
                 self._call(event.call_id).result = event
                 if not self.open_calls:
                     self._add(event.seq, _results(self.steps[-1].calls))
+                    self._tell_held_back(event.seq)
+            case WorkspaceMoved():
+                self._held_back = f"{event.consequence} Check what you rely on before you go on."
+                if not self.open_calls:
+                    self._tell_held_back(event.seq)
             case TasksUpdated():
                 self.tasks = event.tasks
             case Notice():
@@ -134,6 +141,11 @@ class Conversation:
         self.messages.append(message)
         self.seqs.append(seq)
         self.tokens += estimate_tokens(message)
+
+    def _tell_held_back(self, seq: int) -> None:
+        if self._held_back:
+            self._add(seq, _from_quor(self._held_back))
+            self._held_back = ""
 
     def _add_reply(self, event: AssistantMessage) -> None:
         assert event.payload

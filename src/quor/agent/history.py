@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from quor.agent.conversation import Conversation, RequestedCall
@@ -15,6 +16,7 @@ from quor.events import (
     ToolResult,
     TurnFinished,
     UserMessage,
+    WorkspaceMoved,
     standing,
 )
 
@@ -36,6 +38,8 @@ class History:
         """The arguments of calls that began, and whose outcome is not known."""
         self._running: dict[str, dict[str, Any]] = {}
         self.seq = 0
+        self.knows_moves_until: datetime | None = None
+        """Of its workspace between servers. Those from before it began do not concern it."""
         log = list(events)
         counted = {event.seq for event in standing(log)}
         for event in log:
@@ -51,6 +55,8 @@ class History:
         """An event that was undone does not count, though a request that it sent stays sent."""
         self.seq = event.seq
         self._follow_calls(event)
+        moved = isinstance(event, WorkspaceMoved) and event.moved_at
+        self.knows_moves_until = moved or self.knows_moves_until or event.at
         if not counts:
             return
         self.of(event.agent_id).apply(event)

@@ -14,6 +14,7 @@ from quor.apps.definition import Action
 from quor.apps.encoding import BadArguments, completed, decoded, dig, encode, files_in
 from quor.apps.oauth import Grant
 from quor.apps.registry import App, Registry, checked_secret, rule_for
+from quor.cluster import Servers
 from quor.errors import Conflict, Forbidden
 from quor.gateway import Access, Caller, Fetched, Gateway, Subject, deliver, make_credential, prepare
 from quor.sandbox import Limits, Sandbox, format_size
@@ -27,9 +28,11 @@ ReadFile = Callable[[str], Awaitable[bytes]]
 
 
 class Apps:
-    def __init__(self, database: Database, vault: Vault, gateway: Gateway, scratch: Scratch) -> None:
+    def __init__(
+        self, database: Database, vault: Vault, gateway: Gateway, scratch: Scratch, servers: Servers
+    ) -> None:
         self.registry = Registry(database, vault)
-        self.connections = gateway.services = Connections(database, vault, gateway, self.registry)
+        self.connections = gateway.services = Connections(database, vault, gateway, self.registry, servers)
         self._gateway = gateway
         self._scratch = scratch
         self._clients: Clients | None = None

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
-from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 from sqlalchemy import Connection as Transaction
@@ -17,6 +16,7 @@ from quor.apps.oauth import Grant, GrantRefused, authorization_url, request_gran
 from quor.apps.registry import App, Registry, rule_for
 from quor.apps.roster import ConnectedMember, roster
 from quor.apps.tables import connections, sign_ins
+from quor.cluster import Servers
 from quor.errors import Conflict, NotFound
 from quor.gateway import Credential, Gateway, Refused, Service, make_credential
 from quor.store import Database, Vault, now
@@ -40,12 +40,14 @@ class NotConnected(Refused):
 
 
 class Connections:
-    def __init__(self, database: Database, vault: Vault, gateway: Gateway, registry: Registry) -> None:
+    def __init__(
+        self, database: Database, vault: Vault, gateway: Gateway, registry: Registry, servers: Servers
+    ) -> None:
         self._database = database
         self._vault = vault
         self._gateway = gateway
         self._registry = registry
-        self._refreshing: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._servers = servers
 
     async def of(self, user_id: str) -> dict[str, Connection]:
         rows = await self._database.rows(connections.select().filter_by(user_id=user_id))
@@ -149,33 +151,39 @@ class Connections:
         return NotConnected(app, expired=True)
 
     async def _fresh(self, user_id: str, app: App, rejected_at: datetime | None = None) -> dict[str, Any]:
-        # One at a time, and to its end: many services let a refresh token be used only once.
+        # One at a time on any server, and to its end: many services let a refresh token be used only once.
         async def refresh() -> dict[str, Any]:
-            async with self._refreshing.setdefault((user_id, app.id), asyncio.Lock()):
-                return await self._refresh(user_id, app, rejected_at)
+            async with self._servers.claim(f"refresh {user_id} {app.id}"):
+                row, stale = await self._look(user_id, app, rejected_at)
+                return await self._refresh(user_id, app, row) if stale else row
 
-        return await asyncio.shield(refresh())
+        row, stale = await self._look(user_id, app, rejected_at)
+        return await asyncio.shield(refresh()) if stale else row
 
-    async def _refresh(self, user_id: str, app: App, rejected_at: datetime | None) -> dict[str, Any]:
-        mine = {"user_id": user_id, "app_id": app.id}
-        rows = await self._database.rows(connections.select().filter_by(**mine))
+    async def _look(
+        self, user_id: str, app: App, rejected_at: datetime | None
+    ) -> tuple[dict[str, Any], bool]:
+        """Its row, and whether that needs refreshing."""
+        rows = await self._database.rows(connections.select().filter_by(user_id=user_id, app_id=app.id))
         if not rows or rows[0]["expired"]:
             raise NotConnected(app, expired=bool(rows))
         row = dict(rows[0])
         held = json.loads(self._vault.open(row["sealed_key"]))
         rejected = rejected_at and held["issued"] <= rejected_at.timestamp()
         ahead = _REFRESH_AHEAD if held["refresh"] else timedelta()
-        if not rejected and not (row["expires_at"] and row["expires_at"] - ahead < now()):
-            return row
+        return row, bool(rejected or (row["expires_at"] and row["expires_at"] - ahead < now()))
+
+    async def _refresh(self, user_id: str, app: App, row: dict[str, Any]) -> dict[str, Any]:
+        mine, held = {"user_id": user_id, "app_id": app.id}, json.loads(self._vault.open(row["sealed_key"]))
         if not held["refresh"]:
             raise await self.expire(user_id, app)
         fields = {"grant_type": "refresh_token", "refresh_token": held["refresh"]}
         try:
             grant = await request_grant(self._gateway, app, self._registry.secret_of(app), fields)
         except GrantRefused:
-            (latest,) = await self._database.rows(connections.select().filter_by(**mine)) or rows
-            if latest["sealed_key"] != row["sealed_key"]:  # another process used the refresh token first
-                return dict(latest)
+            for latest in await self._database.rows(connections.select().filter_by(**mine)):
+                if latest["sealed_key"] != row["sealed_key"]:  # they have connected afresh meanwhile
+                    return dict(latest)
             raise await self.expire(user_id, app) from None
         columns = self._columns(grant._replace(refresh=grant.refresh or held["refresh"]))
         # Unless they have connected afresh meanwhile, perhaps to another account.

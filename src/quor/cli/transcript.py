@@ -177,6 +177,8 @@ class Transcript:
                 self._asked.set()
             case events.ArtifactsChecked():
                 self._show_checks(event)
+            case events.WorkspaceMoved():
+                self._print(event.consequence, "yellow")
             case events.Notice():
                 self._print(f"Told the model: {event.text}", "yellow")
             case events.TurnFinished() if event.summary:

@@ -8,7 +8,6 @@ from typing import Literal
 class LockFiles:
     def __init__(self, folder: Path, name: str) -> None:
         self._folder = folder
-        self._name = name
         folder.mkdir(exist_ok=True)
         # It gets its name only once it is locked, or another process might take it for a dead one's.
         self._lock = open(folder / f".{name}", "w")  # noqa: SIM115
@@ -32,5 +31,4 @@ class LockFiles:
         (self._folder / name).unlink(missing_ok=True)
 
     def close(self) -> None:
-        self.remove(self._name)
         self._lock.close()

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from sqlalchemy import Connection, select
 
+from quor.cluster.bus import Bus
 from quor.cluster.lock_files import LockFiles
 from quor.cluster.tables import claims
 from quor.errors import Conflict
@@ -25,6 +26,10 @@ class Servers:
     def __init__(self, database: Database, name: str, files: LockFiles) -> None:
         self.name = name
         """Never used again, by this process or any other."""
+        self.bus: Bus | None = None
+        """Without one, processes find out by looking."""
+        self.lost = asyncio.Event()
+        """Set when the others have taken this process for dead. It can then do nothing but stop."""
         self._database = database
         self._files = files
         self._claims: set[str] = set()
@@ -36,6 +41,9 @@ class Servers:
 
     def is_alive(self, connection: Connection, name: str) -> bool:
         return self._keeps_lock(name)
+
+    def drain(self) -> None:
+        """It is about to stop, and should be given no more work."""
 
     @asynccontextmanager
     async def claim(self, name: str, *, wait: bool = True) -> AsyncIterator[None]:

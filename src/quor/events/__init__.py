@@ -28,6 +28,7 @@ from quor.events.types import (
     TurnsUndone,
     UndoReverted,
     UserMessage,
+    WorkspaceMoved,
     WorkspacePrepared,
     parse_event,
 )
@@ -65,6 +66,7 @@ __all__ = [
     "TurnsUndone",
     "UndoReverted",
     "UserMessage",
+    "WorkspaceMoved",
     "WorkspacePrepared",
     "copy_log",
     "mentions",

@@ -5,10 +5,11 @@ so a slow one costs no memory and gets fewer, larger deltas.
 """
 
 import asyncio
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from quor.events.types import AssistantMessage, Compacted, DeltaType, Event, ToolResult, TurnFinished
+from quor.store import new_id
 
 _KEPT_OUTPUT = 16_000  # characters
 
@@ -21,6 +22,13 @@ class Draft:
     text: str = ""
     length: int = 0
     """Of all that was added; of a command's output, `text` keeps only the end."""
+    id: str = field(default_factory=new_id)
+
+    def add(self, text: str) -> None:
+        self.length += len(text)
+        self.text += text
+        if self.type == "output_delta":
+            self.text = self.text[-_KEPT_OUTPUT:]
 
     def since(self, position: int) -> str:
         return self.text[max(0, len(self.text) - (self.length - position)) :]
@@ -30,22 +38,29 @@ class Live:
     def __init__(self) -> None:
         self.seq: int | None = None
         """The last event stored, while this process is the one that writes the log."""
+        self.heard: int | None = None
+        """Otherwise the last that another server told of. The drafts are then copies of its own."""
+        self.on_draft: Callable[[], None] = lambda: None
+        self.on_stored: Callable[[], None] = lambda: None
         self.drafts: dict[tuple[DeltaType, str | None, str | None], Draft] = {}
         self.version = 0
         """Counts changes to the session that are not in its log."""
         self.changed = asyncio.Event()
         """Set at the next change, and then replaced."""
 
+    @property
+    def last(self) -> int | None:
+        return self.heard if self.seq is None else self.seq
+
     def add(self, kind: DeltaType, text: str, agent_id: str | None, call_id: str | None) -> None:
         if kind == "status":
             self._drop_reply(agent_id)
         elif call_id is None:
             self.drafts.pop(("status", agent_id, None), None)
-        draft = self.drafts.setdefault((kind, agent_id, call_id), Draft(kind, agent_id, call_id))
-        draft.length += len(text)
-        draft.text += text
-        if kind == "output_delta":
-            draft.text = draft.text[-_KEPT_OUTPUT:]
+        if (key := (kind, agent_id, call_id)) not in self.drafts:
+            self.drafts[key] = Draft(*key)
+        self.drafts[key].add(text)
+        self.on_draft()
         self.wake()
 
     def stored(self, event: Event) -> None:
@@ -56,6 +71,7 @@ class Live:
             self.drafts.pop(("output_delta", event.agent_id, event.call_id), None)
         elif isinstance(event, TurnFinished):
             self.drafts.clear()
+        self.on_stored()
         self.wake()
 
     def wake(self) -> None:
@@ -65,9 +81,3 @@ class Live:
     def _drop_reply(self, agent_id: str | None) -> None:
         for kind in ("text_delta", "thinking_delta", "status"):
             self.drafts.pop((kind, agent_id, None), None)
-
-
-async def wait(change: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await change.wait()

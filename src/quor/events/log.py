@@ -1,14 +1,16 @@
 """Appending to a session's log, and following it."""
 
 import asyncio
+import json
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from sqlalchemy import (
-    JSON,
     Column,
     Connection,
     ForeignKey,
@@ -21,13 +23,15 @@ from sqlalchemy import (
     literal,
     null,
     select,
-    type_coerce,
 )
 
-from quor.events.live import Draft, Live, wait
+from quor.cluster import Bus
+from quor.events.fanout import WATCH_SECONDS, Fanout
+from quor.events.live import Draft, Live
 from quor.events.types import AnyEvent, AssistantMessage, Delta, DeltaType, Event, UserMessage, parse_event
 from quor.events.words import add_words
 from quor.store import Database, metadata
+from quor.tasks import until_set
 
 events = Table(
     "events",
@@ -42,6 +46,7 @@ events = Table(
 _MESSAGES = ("user_message", "assistant_message")
 _PAGE = 500
 _POLL_SECONDS = 0.5  # how soon a follower sees what another process wrote
+_SLOW_POLL_SECONDS = 3  # where it is told of that, for when the news was lost
 _E = TypeVar("_E", bound=Event)
 Step = Callable[[Connection], object]
 
@@ -60,8 +65,28 @@ def copy_log(connection: Connection, source: str, target: str, last: int) -> Non
     rows = select(literal(target), events.c.seq, events.c.type, data, events.c.payload)
     rows = rows.where(events.c.session_id == source, events.c.seq <= last)
     connection.execute(events.insert().from_select(["session_id", "seq", "type", "data", "payload"], rows))
-    said = select(type_coerce(events.c.data, JSON)["text"].as_string()).filter_by(session_id=target)
-    add_words(connection, target, connection.scalars(said.where(events.c.type.in_(_MESSAGES))).all())
+    said = select(events.c.data).filter_by(session_id=target).where(events.c.type.in_(_MESSAGES))
+    add_words(connection, target, [json.loads(each)["text"] for each in connection.scalars(said).all()])
+
+
+def _deltas(
+    session_id: str, live: Live, sent: dict[Draft, int], unfinished: dict[tuple[str, str | None], Draft]
+) -> list[Record | Delta]:
+    """`unfinished` has the replies that were being shown. One that is begun again, as after a takeover,
+    must not be added to what it replaces."""
+    deltas: list[Record | Delta] = []
+    for draft in (each for each in live.drafts.values() if each.length > sent.get(each, 0)):
+        delta = partial(Delta, session_id=session_id, agent_id=draft.agent_id, call_id=draft.call_id)
+        again = unfinished.get((draft.type, draft.agent_id), draft) is not draft
+        if again:
+            deltas.append(delta(type="status", text="Carrying on"))
+        if again or draft.type == "status":
+            unfinished.pop(("text_delta", draft.agent_id), None)
+            unfinished.pop(("thinking_delta", draft.agent_id), None)
+        if draft.type in ("text_delta", "thinking_delta"):
+            unfinished[draft.type, draft.agent_id] = draft
+        deltas.append(delta(type=draft.type, text=draft.since(sent.get(draft, 0))))
+    return deltas
 
 
 class Journal:
@@ -120,16 +145,24 @@ class Journal:
 
 
 class EventLog:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, bus: Bus | None = None) -> None:
         self._database = database
         self._live: WeakValueDictionary[str, Live] = WeakValueDictionary()
         self._journals: dict[str, Journal] = {}
+        self._bus = bus
+        self._fanout = Fanout(bus, self._live) if bus else None
+        if bus:
+            bus.on("touch", self._touch)
 
     @asynccontextmanager
     async def writing(self, session_id: str, fence: Step) -> AsyncIterator[Journal]:
         """For the holder of the session's lease. `fence` runs inside each append, and raises to refuse it."""
         live = self._live.setdefault(session_id, Live())
         live.seq = await self.last_seq(session_id)
+        live.drafts.clear()
+        if fanout := self._fanout:
+            live.on_draft = lambda: fanout.changed(session_id, stored=False)
+            live.on_stored = lambda: fanout.changed(session_id, stored=True)
         journal = Journal(self._database, session_id, live, fence)
         self._journals[session_id] = journal
         try:
@@ -137,8 +170,9 @@ class EventLog:
         finally:
             del self._journals[session_id]
             await journal.settle()
-            live.seq = None
+            live.seq, live.heard = None, live.seq if self._fanout else None
             live.drafts.clear()
+            live.on_stored()
             live.wake()
 
     def journal(self, session_id: str) -> Journal | None:
@@ -147,6 +181,11 @@ class EventLog:
 
     def touch(self, session_id: str) -> None:
         """Tells followers that something about the session, outside its log, has changed."""
+        self._touch(session_id)
+        if self._bus:
+            self._bus.send("touch", session_id)
+
+    def _touch(self, session_id: str) -> None:
         if live := self._live.get(session_id):
             live.version += 1
             live.wake()
@@ -182,36 +221,32 @@ class EventLog:
         """
         live = self._live.setdefault(session_id, Live())
         sent: dict[Draft, int] = {}
-        version = live.version
+        unfinished: dict[tuple[str, str | None], Draft] = {}
+        version, watched_at, paged_at = live.version, 0.0, 0.0
         while True:
-            change = live.changed
+            change, at = live.changed, time.monotonic()
+            if self._fanout and at - watched_at > WATCH_SECONDS:
+                self._fanout.watch(session_id, afresh=not watched_at)
+                watched_at = at
             if version != live.version:
                 version = live.version
                 yield [Delta(type="changed", session_id=session_id, text="")]
-            if live.seq is None or live.seq > after:
-                records = await self._page(session_id, after)
-                if records:
+            unsure = live.seq is None and (not self._fanout or at - paged_at > _SLOW_POLL_SECONDS)
+            if unsure or (live.last or 0) > after:
+                if records := await self._page(session_id, after):
                     after = records[-1].seq
+                    unfinished.clear()
                     yield list(records)
                     continue
-            if live.seq == after:  # otherwise the drafts belong to another moment of the log
-                deltas: list[Record | Delta] = [
-                    Delta(
-                        type=draft.type,
-                        session_id=session_id,
-                        agent_id=draft.agent_id,
-                        call_id=draft.call_id,
-                        text=draft.since(sent.get(draft, 0)),
-                    )
-                    for draft in live.drafts.values()
-                    if draft.length > sent.get(draft, 0)
-                ]
+                paged_at = at
+            if live.last == after:  # otherwise the drafts belong to another moment of the log
+                deltas = _deltas(session_id, live, sent, unfinished)
                 sent = {draft: draft.length for draft in live.drafts.values()}
                 if deltas:
                     yield deltas
                     await asyncio.sleep(0.02)  # a flood of output becomes fifty deltas a second
             yield []
-            await wait(change, _POLL_SECONDS)
+            await until_set(change, _POLL_SECONDS)
 
     async def _page(self, session_id: str, after: int) -> list[Record]:
         query = select(events.c.seq, events.c.data).where(

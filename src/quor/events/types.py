@@ -220,6 +220,24 @@ class WorkspacePrepared(Event):
     """Its end."""
 
 
+class WorkspaceMoved(Event):
+    """Another server took the workspace over, and made its files anew from their last checkpoint."""
+
+    type: Literal["workspace_moved"] = "workspace_moved"
+    moved_at: datetime
+    saved_at: datetime | None
+    """When that checkpoint was taken. Null if there was none."""
+
+    @property
+    def consequence(self) -> str:
+        saved = self.saved_at and f"as they were last saved, at {self.saved_at:%Y-%m-%d %H:%M:%S} UTC"
+        return (
+            f"The workspace moved to another server. Its files are {saved or 'gone: none had been saved'}. "
+            "Any later changes are lost, as are running programs, installed packages, caches and the home "
+            "folder."
+        )
+
+
 class _Rewinding(Event):
     files: int = 0
     """How many it changed."""
@@ -274,6 +292,7 @@ AnyEvent = Annotated[
     | ArtifactsChecked
     | Compacted
     | WorkspacePrepared
+    | WorkspaceMoved
     | TurnsUndone
     | UndoReverted
     | TurnFinished,

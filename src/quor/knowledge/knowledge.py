@@ -5,13 +5,13 @@ from __future__ import annotations
 import asyncio
 import importlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, select
 
 from quor.accounts import User
 from quor.apps import Apps
+from quor.cluster import Servers
 from quor.errors import Conflict, Forbidden
 from quor.knowledge import connectors, documents, fulltext, oversight, sources, tables
 from quor.knowledge.embeddings import Embedder
@@ -36,18 +36,18 @@ class Knowledge:
     def __init__(
         self,
         database: Database,
-        home: Path,
+        servers: Servers,
         scratch: Scratch,
         apps: Apps,
         model: str,
         limits: KnowledgeLimits,
-        blobs: Blobs | None = None,
+        blobs: Blobs,
     ) -> None:
         self.embedder = Embedder(model)
         self._database = database
         self._apps = apps
-        self._uploads = Uploads(database, Blobs(blobs or home / "blobs") / "knowledge", scratch, limits)
-        self.syncs = Syncs(database, home / "syncs", scratch, apps, self._uploads, self.embedder)
+        self._uploads = Uploads(database, blobs / "knowledge", scratch, limits)
+        self.syncs = Syncs(database, servers, scratch, apps, self._uploads, self.embedder)
         self._search: Search | None = None
 
     async def limits(self) -> KnowledgeLimits:
@@ -172,7 +172,6 @@ class Knowledge:
         await documents.remove(self._database, await self._database.read(contents))
         await self._database.execute(tables.sources.delete().filter_by(id=source_id))
         await self._uploads.forget(source_id)
-        self.syncs.forget(source_id)
         await fulltext.purge(self._database)
 
     async def upload(self, user: User | None, source_id: str, files: Incoming) -> list[str]:

@@ -1,21 +1,20 @@
 """When sources are synced, and the two halves of a sync: first all the text, then the vectors.
 
-A source's `phase` stays as it is when a process dies, and its lock is freed. So a sync that was cut short
+A source's `phase` stays as it is when a process dies, and its claim is freed. So a sync that was cut short
 is simply one that is due.
 """
 
 import asyncio
-import fcntl
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from datetime import timedelta
-from pathlib import Path
 
 from sqlalchemy import Connection, RowMapping, select
 
 from quor.apps import Apps
+from quor.cluster import Claimed, Servers
 from quor.errors import NotFound, QuorError
 from quor.knowledge import connectors, pgvector
 from quor.knowledge.connectors.means import Means
@@ -43,14 +42,14 @@ class Syncs:
     def __init__(
         self,
         database: Database,
-        locks: Path,
+        servers: Servers,
         scratch: Scratch,
         apps: Apps,
         uploads: Uploads,
         embedder: Embedder,
     ) -> None:
         self._database = database
-        self._locks = locks
+        self._servers = servers
         self._scratch = scratch
         self._apps = apps
         self._uploads = uploads
@@ -66,11 +65,11 @@ class Syncs:
 
         async def attend(source_id: str) -> None:
             try:
-                async with self._locked(source_id, wait=False):
+                async with self._servers.claim(f"sync {source_id}", wait=False):
                     if source_id in await self._due(interval):  # another process may just have done it
                         await self._sync(source_id, lambda *_: None)
                 self.wake()
-            except (BlockingIOError, NotFound):
+            except (Claimed, NotFound):
                 pass
             except Exception:
                 logger.exception("The sync of source %s failed", source_id)
@@ -95,12 +94,9 @@ class Syncs:
 
     async def run(self, source_id: str, on_progress: OnProgress = lambda *_: None) -> None:
         """Syncs it here and now, after any sync of it that is under way."""
-        async with self._locked(source_id, wait=True):
+        async with self._servers.claim(f"sync {source_id}"):
             await self._set(source_id, wanted=True)
             await self._sync(source_id, on_progress)
-
-    def forget(self, source_id: str) -> None:
-        (self._locks / source_id).unlink(missing_ok=True)
 
     async def _due(self, interval: float) -> list[str]:
         due = sources.c.wanted | (sources.c.phase != "idle")
@@ -109,20 +105,6 @@ class Syncs:
         query = select(sources.c.id).where(due, ~sources.c.paused)
         query = query.order_by(sources.c.wanted.desc(), sources.c.tried_at.nulls_first())
         return [row["id"] for row in await self._database.rows(query)]
-
-    @asynccontextmanager
-    async def _locked(self, source_id: str, *, wait: bool) -> AsyncIterator[None]:
-        self._locks.mkdir(exist_ok=True)
-        with (self._locks / source_id).open("w") as lock:
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if not wait:
-                        raise
-                    await asyncio.sleep(0.2)
-            yield
 
     async def _sync(self, source_id: str, on_progress: OnProgress) -> None:
         def begin(connection: Connection) -> RowMapping:

@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from quor.accounts import User, may_use
 from quor.accounts.tables import users
+from quor.cluster import Servers
 from quor.deliverables import App
 from quor.errors import Conflict, Forbidden, NotFound, QuorError, TooLarge
 from quor.gateway import Gateway, Subject
@@ -76,13 +77,18 @@ class Shares:
     noun = "shared app"
 
     def __init__(
-        self, database: Database, workspaces: Workspaces, gateway: Gateway, servers: AppServers
+        self,
+        database: Database,
+        workspaces: Workspaces,
+        gateway: Gateway,
+        servers: AppServers,
+        processes: Servers,
     ) -> None:
         self._database = database
         self._workspaces = workspaces
         self._gateway = gateway
         self._servers = servers
-        self._changing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._processes = processes
         self._opened: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
 
     async def visible_to(self, user: User, session_id: str | None = None) -> list[Share]:
@@ -109,7 +115,7 @@ class Shares:
             raise TooLarge(f"A shared app may hold {limit}. Move what it does not need out of its folder.")
         title = app.title or app.path.rpartition("/")[2]
         facts = {"title": title, "scope": scope, "digest": app.digest, "installs": bool(app.install)}
-        async with self._changing.setdefault(session_id, asyncio.Lock()):
+        async with self._processes.claim(f"shares of {session_id}"):
             known = await self._database.rows(shares.select().filter_by(session_id=session_id, path=app.path))
             if known and known[0]["owner_id"] != owner.id:
                 raise Forbidden(
@@ -143,7 +149,7 @@ class Shares:
 
     async def delete(self, user: User, share_id: str) -> None:
         row = await self._own(user, share_id)
-        async with self._changing.setdefault(row["session_id"], asyncio.Lock()):
+        async with self._processes.claim(f"shares of {row['session_id']}"):
             await self._replace_spare(share_id, None)
             retire = shares.update().values(spare_id=shares.c.workspace_id, workspace_id=None)
             await self._database.execute(retire.filter_by(id=share_id))

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.routing import APIRoute
 
 from quor.previews.origins import Origins
+from quor.server.forwarding import Forwarding
 from quor.server.guard import Guard
 from quor.server.observing import Observing
 from quor.server.page import Page
@@ -142,6 +143,8 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
     app.add_middleware(Guard, names=names, public_origin=public_origin, previews=origins)
     if state:
         app.add_middleware(Door, state=state, origins=origins)
+    if state and state.peers:
+        app.add_middleware(Forwarding, peers=state.peers)
     app.add_middleware(Observing)
     return app
 

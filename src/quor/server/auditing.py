@@ -10,6 +10,7 @@ from fastapi import Request
 from fastapi.routing import APIRoute
 
 from quor.accounts import User
+from quor.cluster import Elsewhere
 from quor.gateway import Gateway
 from quor.gateway.changes import Named, Occasion
 
@@ -31,6 +32,8 @@ async def auditing(request: Request, gateway: Gateway, caller: User) -> AsyncIte
     with changes.during(occasion):
         try:
             yield
+        except Elsewhere:  # it is that server's to record
+            raise
         except BaseException:
             if admin_route:  # it may have got half way
                 changes.note(caller.id, describe(route.name, ids.values(), {}), "failed")

@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from quor.previews.origins import Origins
+from quor.server.peers import FROM_PEER
 
 MAX_BODY = 2 << 20
 # Model output is rendered on our page, and may load nothing from anywhere else. Only previews are framed.
@@ -67,7 +68,7 @@ class Guard:
     def _refusal(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
-        if not is_our_host(host, self._names):
+        if not (scope.get(FROM_PEER) or is_our_host(host, self._names)):  # a peer has names of its own
             return f"This server does not answer to {host[:100]!r}. An admin can set QUOR_PUBLIC_URL to it."
         if origin and origin not in (f"http://{host}", f"https://{host}", self._public_origin):
             return (

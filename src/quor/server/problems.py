@@ -9,9 +9,12 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from quor.accounts import Throttled, WrongPassword
+from quor.cluster import Elsewhere
 from quor.errors import Conflict, Forbidden, NotFound, QuorError, TooLarge
 from quor.sandbox import FileError, LimitExceeded, SandboxStopped, StartError
 from quor.store import StoreError
+
+FORWARDS = "quor.forwards"  # in the scope of a request that can be passed on to another server
 
 _STATUSES: dict[type[QuorError], int] = {
     WrongPassword: 401,
@@ -38,6 +41,8 @@ def _respond(status: int, detail: str, headers: dict[str, str] | None = None) ->
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(QuorError)
     async def ours(request: Request, error: QuorError) -> JSONResponse:
+        if isinstance(error, Elsewhere) and request.scope.get(FORWARDS):
+            raise error
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
         if isinstance(error, FileError) and error.errno in (errno.ENOENT, errno.ENOTDIR):
             status = 404

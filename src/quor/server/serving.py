@@ -7,16 +7,20 @@ import os
 import signal
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 
 import uvicorn
 from fastapi import FastAPI
 
+from quor.cluster import Cluster
 from quor.errors import QuorError
 from quor.runtime import Runtime, open_runtime
 from quor.server.app import create_app
-from quor.server.state import State
+from quor.server.peers import Peers
+from quor.server.state import State, setup_claim
 from quor.settings import Settings
+from quor.store import new_id
+from quor.tasks import running
 
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _EVERYWHERE = ("0.0.0.0", "::")
@@ -43,30 +47,59 @@ def server_for(app: FastAPI) -> uvicorn.Server:
 
 async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], None]) -> None:
     with _listen(host, port) as listener:
-        url, port = settings.public_url, listener.getsockname()[1]
-        origin = str(url).rstrip("/") if url else None
-        async with open_runtime(settings, serving=True, origin=origin or _direct(host, port)) as runtime:
-            state = State(runtime)
-            names = [host, socket.gethostname(), (url and url.host) or "", *settings.allowed_hosts.split(",")]
-            app = create_app(state, [name.strip().lower() for name in names if name.strip()], origin)
-            server = server_for(app)
+        while await _serve_once(settings, host, listener, tell):
+            tell("Other servers took this one for dead. Its sandboxes are stopped, and it joins them anew.")
 
-            def stop(number: int) -> None:
-                tell("Stopping. Running commands may finish; turns carry on at the next start.")
-                signal.signal(number, signal.SIG_DFL)  # a second signal does not wait
-                state.stopping = True
-                asyncio.get_running_loop().call_later(settings.stop_delay, close)
 
-            def close() -> None:
-                state.closing = server.should_exit = True
+async def _serve_once(
+    settings: Settings, host: str, listener: socket.socket, tell: Callable[[str], None]
+) -> bool:
+    """Under one name. True if it lost its lease, and has not been told to stop."""
+    url, port = settings.public_url, listener.getsockname()[1]
+    origin, direct = str(url).rstrip("/") if url else None, _direct(host, port)
+    async with AsyncExitStack() as stack:
+        opening = open_runtime(settings, serving=True, origin=origin or direct, address=direct)
+        state = _state_of(runtime := await stack.enter_async_context(opening))
+        names = [host, socket.gethostname(), (url and url.host) or "", *settings.allowed_hosts.split(",")]
+        server = server_for(
+            create_app(state, [name.strip().lower() for name in names if name.strip()], origin)
+        )
 
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, stop, number)
-            code = state.setup_code if await runtime.users.needs_setup() else None
-            tell(greeting(host, port, origin, code))
-            warming = asyncio.create_task(_warm_up(runtime))
-            await server.serve([listener])
-            warming.cancel()
+        def stop(number: int) -> None:
+            tell("Stopping. Running commands may finish; turns carry on at the next start.")
+            signal.signal(number, signal.SIG_DFL)  # a second signal does not wait
+            state.stopping = True
+            runtime.servers.drain()
+            asyncio.get_running_loop().call_later(settings.stop_delay, close)
+
+        def close() -> None:
+            state.closing = server.should_exit = True
+
+        async def close_if_lost() -> None:
+            await runtime.servers.lost.wait()
+            close()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop, number)
+        if code := state.setup_code if await runtime.users.needs_setup() else None:
+            await stack.enter_async_context(runtime.servers.claim(setup_claim(code)))
+        tell(greeting(host, port, origin, code))
+        async with running(_warm_up(runtime)), running(close_if_lost()):
+            # uvicorn closes what it is given, and a server that joins anew needs the port still.
+            await server.serve([copy := listener.dup()])
+            copy.close()
+            if state.stopping:
+                listener.close()
+    return not state.stopping
+
+
+def _state_of(runtime: Runtime) -> State:
+    state = State(runtime)
+    if isinstance(cluster := runtime.servers, Cluster):
+        state.peers = Peers(cluster, runtime.vault)
+        state.throttle.on_failure = lambda *who: cluster.bus.send("failed login", *who, new_id())
+        cluster.bus.on("failed login", lambda account, address, _: state.throttle.note(account, address))
+    return state
 
 
 def greeting(host: str, port: int, origin: str | None, code: str | None) -> str:

@@ -1,24 +1,29 @@
 """What routes depend on: the server's state, the caller, and the session in the path."""
 
+import hashlib
 import re
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel
 from starlette.requests import HTTPConnection
 
 from quor.accounts import SANDBOX_OFF, Throttle, User
 from quor.accounts.spaces import Space, SpaceRole, viewers_cannot
+from quor.cluster import Member
 from quor.runtime import Runtime
 from quor.server.auditing import auditing
+from quor.server.peers import Peers
 from quor.sessions import Place, Session
 from quor.telemetry.logs import add_context
 from quor.workspaces import Directory
 
 COOKIE = "quor_login"
+_M = TypeVar("_M", bound=BaseModel)
 
 # All that answers where Sandbox is off for the caller: their own account, and what an admin's pages need.
 _OWN_ACCOUNT = re.compile(r"\w+ /api/(me|me/password|logout|tokens(/\w+)?)")
@@ -28,6 +33,8 @@ _ADMINISTRATION = re.compile(r"\w+ /api/admin/.*|GET /api/(apps|groups|skill-pol
 @dataclass
 class State:
     runtime: Runtime
+    peers: Peers | None = None
+    """Where there can be other servers."""
     setup_code: str = field(default_factory=lambda: "-".join(secrets.token_hex(2) for _ in range(4)))
     throttle: Throttle = field(default_factory=Throttle)
     stopping: bool = False
@@ -36,12 +43,29 @@ class State:
     """Event streams end when it is set, or the server would wait for them for ever."""
 
 
+def setup_claim(code: str) -> str:
+    """A server holds this while its set-up code is good, so that the others accept it too."""
+    return f"set-up {hashlib.sha256(code.encode(errors='replace')).hexdigest()}"
+
+
 async def _state(request: Request) -> State:
     state: State = request.app.state.quor
     return state
 
 
 ServerState = Annotated[State, Depends(_state)]
+
+
+class _Asking:
+    def __init__(self, request: Request, state: ServerState) -> None:
+        self._request, self._peers = request, state.peers
+
+    async def ask(self, members: Sequence[Member], answer: type[_M]) -> list[_M]:
+        return await self._peers.ask(members, self._request.scope, answer) if self._peers else []
+
+
+AskPeers = Annotated[_Asking, Depends()]
+"""For a route whose answer is made of a part from each server."""
 
 
 def page_origin(request: Request) -> str:
@@ -136,6 +160,7 @@ OwnSession = Annotated[Session, IN_SESSION]
 
 
 async def _taken(session: OwnSession, quor: Quor, caller: Caller) -> Session:
+    await quor.places.require(session.workspace_id)
     return await quor.handovers.take(session, caller)
 
 
@@ -153,8 +178,11 @@ OwnDirectory = Annotated[Directory, IN_DIRECTORY]
 
 async def shown_place(request: HTTPConnection, quor: Quor, caller: Caller) -> Place:
     if session_id := request.path_params.get("session_id"):
-        return quor.places.shown_to(await _session(request, session_id, quor, caller), caller)
+        session = await _session(request, session_id, quor, caller)
+        await quor.places.require(session.workspace_id)
+        return quor.places.shown_to(session, caller)
     directory = await _directory(request.path_params["directory_id"], quor, caller)
+    await quor.places.require(directory.id)
     return Place(quor.places.directory(directory.id, caller.id), quor.places.directory_access(directory.id))
 
 

@@ -18,6 +18,7 @@ from quor.sessions.tables import queued_messages, sessions
 from quor.sessions.worker import Worker
 from quor.store import Database
 from quor.workspaces import Workspaces
+from quor.workspaces.standing import my_sandboxes
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +70,8 @@ class Eviction:
     async def _stop_sandboxes(self) -> None:
         """Turns go first, so that each ends in a checkpoint."""
         awake = self._workspaces.awake_by_user()
-        query = select(users.c.id).where(users.c.id.in_(list(awake)), ~may_use(users.c.id))
+        unbound = users.c.id.in_(select(my_sandboxes.c.user_id).where(my_sandboxes.c.binding != "bound"))
+        query = select(users.c.id).where(users.c.id.in_(list(awake)), ~may_use(users.c.id) | unbound)
         barred = [row["id"] for row in await self._database.rows(query)] if awake else []
         self._deadlines = {each: self._deadlines.get(each, time.monotonic() + _PATIENCE) for each in barred}
         for user_id, deadline in self._deadlines.items():

@@ -67,6 +67,7 @@ class Handovers:
                 await self._worker.interrupt(session.id)
         workspaces = [self._workspaces.get(session.workspace_id) for session in theirs]
         await asyncio.gather(*(each.stop() for each in workspaces if each.user_id == user_id))
+        await self._workspaces.stop_elsewhere(user_id, [each.id for each in workspaces])
 
     async def delete_space(self, user: User, space_id: str) -> None:
         """With its sessions, which the worker clears away: at once for users, and whole after a crash."""

@@ -6,7 +6,7 @@ A lease names its holder, and lasts for as long as that process is alive.
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -16,9 +16,11 @@ from quor.events import EventLog, Journal
 from quor.sessions.records import DELETED
 from quor.sessions.tables import sessions
 from quor.store import Database, StoreError
+from quor.workspaces import Workspaces
 
 _HOLDER = select(sessions.c.holder).where(sessions.c.id == bindparam("id"))
 _OPEN = select(sessions.c.turn_open).where(sessions.c.id == bindparam("id"))
+_WORKSPACE = select(sessions.c.workspace_id).where(sessions.c.id == bindparam("id"))
 _OWN = sessions.alias()
 _NEIGHBOURS = sessions.select().where(
     sessions.c.workspace_id
@@ -27,10 +29,12 @@ _NEIGHBOURS = sessions.select().where(
 
 
 class Leases:
-    def __init__(self, database: Database, log: EventLog, servers: Servers) -> None:
+    def __init__(self, database: Database, log: EventLog, servers: Servers, workspaces: Workspaces) -> None:
         self._database = database
         self._log = log
         self._servers = servers
+        self._workspaces = workspaces
+        self.bus = servers.bus
         self._name = servers.name
         self._held: set[str] = set()
 
@@ -42,12 +46,21 @@ class Leases:
     async def hold(
         self, session_id: str, *, alone: bool = True, patience: float = 0
     ) -> AsyncIterator[Journal]:
-        """Takes the lease, or raises `Conflict`. Every append checks that it is still ours.
+        """Takes the lease, or raises `Conflict`, which is `Elsewhere` if another server holds its workspace.
+        Every append checks that it is still ours.
 
         `alone` also keeps out the sessions that share its workspace. `patience` is for a lease that is about
         to be let go: a turn that has ended holds it for its last checkpoint.
         """
+        workspace_id = await self._database.value(_WORKSPACE.params(id=session_id)) if self.bus else None
+        async with (
+            self._workspaces.holding(workspace_id) if workspace_id else nullcontext(),
+            self._hold(session_id, alone, patience) as journal,
+        ):
+            yield journal
 
+    @asynccontextmanager
+    async def _hold(self, session_id: str, alone: bool, patience: float) -> AsyncIterator[Journal]:
         def fence(connection: Connection) -> None:
             if connection.scalar(_HOLDER, {"id": session_id}) != self._name:
                 raise Conflict(f"Session {session_id} was deleted, or taken over by another process.")
@@ -64,6 +77,8 @@ class Leases:
                 yield journal
         finally:
             await self._release(session_id)
+            if self.bus:
+                self.bus.broadcast("work")
 
     async def _claim(self, session_id: str, alone: bool) -> bool:
         row = sessions.update().where(sessions.c.id == session_id)

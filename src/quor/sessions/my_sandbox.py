@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, RowMapping, select
 
 from quor.accounts import User, Users
+from quor.cluster import Elsewhere, Member
 from quor.errors import NotFound
 from quor.sandbox import Sandbox
 from quor.sessions.places import Places
@@ -87,8 +88,17 @@ class MySandboxes:
     def sandboxes(self, user: User) -> list[Sandbox]:
         return list(self._workspaces.awake_by_user().get(user.id, {}).values())
 
-    def awake_counts(self) -> dict[str, int]:
-        return {user_id: len(theirs) for user_id, theirs in self._workspaces.awake_by_user().items()}
+    async def awake_counts(self, user_ids: Collection[str]) -> Counter[str]:
+        """On all servers."""
+        here = {user_id: len(theirs) for user_id, theirs in self._workspaces.awake_by_user().items()}
+        return Counter(here) + await self._workspaces.count_awake_elsewhere(user_ids)
+
+    async def other_servers(self, user: User) -> list[Member]:
+        """Those on which they have a sandbox."""
+        return await self._workspaces.others_awake_for(user.id)
+
+    def other_homes(self) -> list[Member]:
+        return self._workspaces.other_homes()
 
     async def roster(
         self, search: str, status: MySandboxStatus | None, offset: int, limit: int
@@ -119,6 +129,8 @@ class MySandboxes:
                 for member in sorted(with_descendants([pid], processes)):
                     each.sandbox.kill(member)
                 return
+        for holder in await self._workspaces.others_awake_for(user.id, workspace_id):
+            raise Elsewhere(holder)
         raise NotFound("That process has already ended.")
 
     async def disk(self, user: User) -> Disk:
@@ -145,7 +157,7 @@ class MySandboxes:
             for session_id in turns:
                 await self._worker.interrupt(session_id)
             await asyncio.sleep(0.05)
-        await self._workspaces.stop_all_of(user.id)
+        await asyncio.gather(self._workspaces.stop_all_of(user.id), self._workspaces.stop_elsewhere(user.id))
 
 
 def _of(user: User) -> ColumnElement[bool]:

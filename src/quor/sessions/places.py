@@ -79,6 +79,11 @@ class Places:
         workspace.on_status[session.id] = functools.partial(self._log.touch, session.id)
         return workspace
 
+    async def require(self, workspace_id: str) -> None:
+        """Raises `Elsewhere` if another server holds it. Starting its sandbox does that too, so this is for
+        what needs only its terminals or its replica, or should not begin in vain."""
+        await self._workspaces.require(workspace_id)
+
     def shown_to(self, session: Session, user: User) -> Place:
         """Its own workspace for the person whom it acts for. For the other members of its space, a replica
         with no Library, Skills or Apps, which can download packages and reach nothing else."""

@@ -29,7 +29,15 @@ from quor.agent.tools.read_document import ReadDocument
 from quor.agent.tools.search_knowledge import SearchKnowledge, describe_knowledge
 from quor.apps import describe_actions, describe_apps
 from quor.errors import Conflict, QuorError
-from quor.events import Attachment, Event, Journal, QuestionAnswered, TurnFinished, UserMessage
+from quor.events import (
+    Attachment,
+    Event,
+    Journal,
+    QuestionAnswered,
+    TurnFinished,
+    UserMessage,
+    WorkspaceMoved,
+)
 from quor.gateway import Access, AwaitingApproval
 from quor.gateway.approvals import all_pending, expire_for_calls
 from quor.sandbox import SandboxError
@@ -197,6 +205,9 @@ class Turn:
             await self.workspace.sandbox()
             await self._checkpoint(self.history.turn.seq)
         own = await preparation.instructions_in(await self.workspace.sandbox())
+        move, told = await self.workspace.last_move(), self.history.knows_moves_until
+        if move and told and move.at > told:
+            await self._journal.append(WorkspaceMoved(moved_at=move.at, saved_at=move.saved_at))
         equipment, catalogue = self._equipment, self._equipment.catalogue
         spec = await catalogue.find(self._session.model)
         model = await catalogue.open(spec, lambda status: self._journal.stream("status", status))

@@ -23,12 +23,15 @@ from quor.sessions.records import DELETED, follow_approval, read_session
 from quor.sessions.tables import sessions
 from quor.sessions.turn import Turn
 from quor.store import Database
+from quor.tasks import until_set
 from quor.telemetry.logs import begin_context
 from quor.workspaces import Directory, Workspaces
 
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25  # how soon it hears from another process
+_SLOW_POLL_SECONDS = 2  # where that tells it, for when the news was lost
+_DELETION_PATIENCE = 15
 _PAUSE_AFTER_FAILURE = 5
 _OTHER = sessions.alias()
 _TAKEN = exists().where(
@@ -38,10 +41,11 @@ _TAKEN = exists().where(
     _OTHER.c.status != DELETED,
 )
 _UNFINISHED = (
-    select(sessions.c.id, sessions.c.status, sessions.c.stopping, sessions.c.holder)
+    select(sessions.c.id, sessions.c.status, sessions.c.stopping, sessions.c.holder, sessions.c.workspace_id)
     .where(sessions.c.status.in_(("queued", "running", DELETED)), (sessions.c.status == DELETED) | ~_TAKEN)
     .order_by(sessions.c.status != "running", sessions.c.updated_at)
 )
+AT_WORK = select(sessions.c.workspace_id).where(sessions.c.status.in_(("queued", "running")))
 
 
 class Worker:
@@ -68,11 +72,16 @@ class Worker:
         self._taken_on: dict[str, bool] = {}
         self._woken = asyncio.Event()
         self._draining = False
+        self._bus = leases.bus
+        if self._bus:
+            self._bus.on("work", self._woken.set)
 
     def notice(self, session_id: str) -> None:
         """Call it after changing a session's row or queue."""
         self._log.touch(session_id)
         self._woken.set()
+        if self._bus:
+            self._bus.send("work")
 
     def is_working_on(self, session_id: str) -> bool:
         return session_id in self._turns
@@ -120,6 +129,12 @@ class Worker:
             job.cancel()
             await asyncio.wait([job])
         await asyncio.wait([self._jobs.get(session_id) or self._start(session_id, DELETED)])
+        with suppress(TimeoutError):  # it may be for another server to clear away
+            async with asyncio.timeout(_DELETION_PATIENCE):
+                while self._bus and await self._database.value(
+                    select(sessions.c.id).filter_by(id=session_id)
+                ):
+                    await asyncio.sleep(0.1)
 
     async def delete_directory(self, directory: Directory) -> None:
         """Its record goes last, so that a deletion that is cut short can be asked for again."""
@@ -136,9 +151,7 @@ class Worker:
                 await self._dispatch(capacity)
             except QuorError as error:
                 logger.warning("%s", error)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await self._woken.wait()
+            await until_set(self._woken, _SLOW_POLL_SECONDS if self._bus else _POLL_SECONDS)
 
     async def drain(self, seconds: float) -> None:
         """Takes no more turns, and gives running commands that long to finish. The turns stay open."""
@@ -155,18 +168,19 @@ class Worker:
         turns = dict(self._turns)  # a flag that was read for one turn must not stop the next
         rows = await self._database.rows(_UNFINISHED)
         others = await self._leases.held_elsewhere({row["holder"] for row in rows})
+        due = []
         for row in rows:
             urgent = row["stopping"] or row["status"] == DELETED
             asked = row["id"] in self._taken_on and (urgent or not self._taken_on[row["id"]])
             if turn := turns.get(row["id"]):
                 if urgent:
                     turn.interrupt()
-            elif (
-                (asked or (capacity and (urgent or len(self._jobs) < capacity)))
-                and not self._draining
-                and row["id"] not in self._jobs
-                and row["holder"] not in others
-            ):
+            elif (asked or capacity) and row["id"] not in self._jobs and row["holder"] not in others:
+                due.append((row, asked or urgent))
+        ours = await self._workspaces.ours_among({row["workspace_id"] for row, _ in due})
+        for row, pressing in due:
+            room = (pressing or len(self._jobs) < capacity) and not self._draining
+            if room and row["workspace_id"] in ours and row["id"] not in self._jobs:
                 self._start(row["id"], row["status"])
 
     def _start(self, session_id: str, status: str) -> asyncio.Task[None]:

@@ -5,14 +5,24 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from sqlalchemy import Connection, Executable, RowMapping
+from sqlalchemy import Connection, CursorResult, Executable, RowMapping
 
 from quor.store.driver import MESSAGE_BYTES, Driver, Kind, Listener, StoreError, T, Work
 from quor.store.sqlite import SQLite
 
 __all__ = ["Database", "StoreError"]
+
+
+class Guard(Protocol):
+    """Keeps a process that has lost its lease from writing, and from acting on what it reads."""
+
+    def fence(self, connection: Connection) -> None:
+        """Runs first in every write, and raises to refuse it."""
+
+    async def confirm(self) -> None:
+        """Awaited before any result is returned."""
 
 
 class Database:
@@ -22,6 +32,8 @@ class Database:
         self._driver = connect(place)
         self.shared = self._driver.shared
         """Whether servers on other machines may be using it too."""
+        self.guard: Guard | None = None
+        self._urgent = ThreadPoolExecutor(1, "database-urgent")
         self._writer = ThreadPoolExecutor(1, "database-writer")
         self._lanes = ThreadPoolExecutor(4, "database-lane") if self.shared else self._writer
         self._readers = ThreadPoolExecutor(4, "database-reader")
@@ -51,6 +63,12 @@ class Database:
     async def execute(self, statement: Executable) -> int:
         """Returns how many rows it changed."""
         return await self.write(lambda connection: connection.execute(statement).rowcount)
+
+    async def execute_at_once(self, statement: Executable) -> int:
+        """For a heartbeat: it waits for no other write and no guard, so it must keep to a row of its own."""
+        work = self._urgent.submit(self._driver.transact, "lone write", lambda each: each.execute(statement))
+        result: CursorResult[Any] = await asyncio.wrap_future(work)
+        return result.rowcount
 
     async def rows(self, query: Executable) -> Sequence[RowMapping]:
         return await self._submit(self._readers, "query", lambda each: each.execute(query).mappings().all())
@@ -84,14 +102,24 @@ class Database:
         await asyncio.wrap_future(self._writer.submit(self._driver.compact))
 
     def close(self) -> None:
-        for threads in (self._writer, self._lanes, self._readers):
+        for threads in (self._urgent, self._writer, self._lanes, self._readers):
             threads.shutdown()
         self._driver.close()
 
     async def _submit(
         self, threads: ThreadPoolExecutor, kind: Kind, work: Work[T], lane: str | None = None
     ) -> T:
-        return await asyncio.wrap_future(threads.submit(self._driver.transact, kind, work, lane))
+        guard = self.guard
+
+        def fenced(connection: Connection) -> T:
+            if guard and kind.endswith("write"):
+                guard.fence(connection)
+            return work(connection)
+
+        result = await asyncio.wrap_future(threads.submit(self._driver.transact, kind, fenced, lane))
+        if guard:
+            await guard.confirm()
+        return result
 
 
 def connect(place: Path | str) -> Driver:

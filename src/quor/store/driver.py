@@ -10,8 +10,8 @@ from quor.errors import QuorError
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
-Kind = Literal["query", "read", "write", "long write"]
-"""A query is a read of one statement, which may be tried again."""
+Kind = Literal["query", "read", "write", "long write", "lone write"]
+"""A query is a read of one statement, which may be tried again. A lone write waits for no other."""
 Listener = Callable[[str | None], None]
 """Is given each message, and None when some may have been missed."""
 

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, String, Table, select
 
@@ -50,11 +50,17 @@ class Checkpoints:
         return await self.tree(manifest) if manifest else None
 
     async def latest_manifest(self) -> str | None:
-        query = select(checkpoints.c.manifest).where(checkpoints.c.workspace_id == self._workspace_id)
-        query = query.where(checkpoints.c.session_id != APPLIED, checkpoints.c.manifest != EXPIRED)
-        query = query.order_by(checkpoints.c.created_at.desc())
-        manifest: str | None = await self._database.value(query.limit(1))
+        manifest: str | None = await self._of_latest(checkpoints.c.manifest)
         return manifest
+
+    async def latest_time(self) -> datetime | None:
+        taken: datetime | None = await self._of_latest(checkpoints.c.created_at)
+        return taken
+
+    async def _of_latest(self, column: Column[Any]) -> Any:
+        query = select(column).where(checkpoints.c.workspace_id == self._workspace_id)
+        query = query.where(checkpoints.c.session_id != APPLIED, checkpoints.c.manifest != EXPIRED)
+        return await self._database.value(query.order_by(checkpoints.c.created_at.desc()).limit(1))
 
     async def of(self, session_id: str, *, expired: bool = False) -> list[Checkpoint]:
         """In the order in which they were taken."""

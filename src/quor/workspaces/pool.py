@@ -1,11 +1,13 @@
 """The workspaces that this process has open."""
 
 import asyncio
-from collections.abc import Iterable
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Collection, Iterable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from quor.cluster import Member
 from quor.sandbox import Limits, Sandbox, backend
 from quor.store import Blobs, Database
 from quor.workspaces.checkpoints import Checkpoints
@@ -35,7 +37,7 @@ class Workspaces:
             checkpoints = Checkpoints(self._database, self.blobs / workspace_id, workspace_id)
             storage = self._home / "workspaces" / workspace_id
             shelves = self._scratch.folder / f"shelves-{workspace_id}"
-            workspace = Workspace(storage, shelves, self._limits, checkpoints, self._awake)
+            workspace = self._make(storage, shelves, checkpoints)
             self._known[workspace_id] = workspace
         return workspace
 
@@ -64,7 +66,7 @@ class Workspaces:
 
     async def stop_all_of(self, user_id: str) -> None:
         """Those that are still starting too."""
-        await asyncio.gather(*(_put_away(each) for each in self._known.values() if each.user_id == user_id))
+        await asyncio.gather(*(put_away(each) for each in self._known.values() if each.user_id == user_id))
 
     async def stop_idle(self, seconds: float) -> None:
         """Runs until it is cancelled."""
@@ -73,7 +75,7 @@ class Workspaces:
             for workspace in list(self._awake):
                 workspace.notice_work()
                 if workspace.unused_for(seconds):
-                    await _put_away(workspace, idle_for=seconds)
+                    await put_away(workspace, idle_for=seconds)
 
     async def save_edits(self) -> None:
         """Runs until it is cancelled."""
@@ -83,10 +85,49 @@ class Workspaces:
                 await workspace.save_edits(quiet_for=_QUIET_SECONDS)
 
     async def close(self) -> None:
-        await asyncio.gather(*(_put_away(workspace) for workspace in list(self._awake)))
+        await asyncio.gather(*(put_away(workspace) for workspace in list(self._awake)))
+
+    async def abandon(self) -> None:
+        """Stops every sandbox, and saves nothing."""
+        await asyncio.gather(*(workspace.stop() for workspace in list(self._known.values())))
+
+    def _make(self, storage: Path, shelves: Path, checkpoints: Checkpoints) -> Workspace:
+        return Workspace(storage, shelves, self._limits, checkpoints, self._awake)
+
+    # The rest is for `ClusterWorkspaces`. With SQLite, every workspace is ours and nobody is elsewhere.
+
+    async def require(self, workspace_id: str) -> None:
+        """Raises `Elsewhere` if another server holds it."""
+
+    async def ours_among(self, ids: Collection[str]) -> set[str]:
+        """Those that no server holds are first spread by load."""
+        return set(ids)
+
+    def holding(self, workspace_id: str) -> AbstractAsyncContextManager[None]:
+        """As `require`, and it is not handed over while the block runs."""
+        return nullcontext()
+
+    async def count_awake_elsewhere(self, user_ids: Collection[str]) -> Counter[str]:
+        return Counter()
+
+    async def others_awake_for(self, user_id: str, workspace_id: str | None = None) -> list[Member]:
+        return []
+
+    def other_homes(self) -> list[Member]:
+        """One server for each other disk that holds trees."""
+        return []
+
+    async def stop_elsewhere(self, user_id: str, ids: Collection[str] | None = None) -> None:
+        """That user's sandboxes on other servers; with `ids`, only those. It waits a while for them."""
+
+    async def keep_in_step(self) -> None:
+        """Tells other servers of our sandboxes, and does what they ask. Runs until it is cancelled."""
+
+    async def hand_over(self) -> None:
+        """Lets go of each as soon as no turn needs it, saved and stopped. Runs until it is cancelled."""
 
 
-async def _put_away(workspace: Workspace, idle_for: float | None = None) -> None:
+async def put_away(workspace: Workspace, idle_for: float | None = None) -> None:
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE):

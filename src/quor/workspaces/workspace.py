@@ -6,8 +6,9 @@ import shutil
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from quor.errors import Conflict, NotFound, QuorError
 from quor.guest.places import WORKSPACE
@@ -27,6 +28,13 @@ logger = logging.getLogger(__name__)
 _SAVE_SECONDS = 300  # between checkpoints of one that is in constant use
 _WORKING = 0.01  # cores; a server that only waits uses less
 _LEAST_WORK = 0.015  # seconds; more than one tick of the kernel's count
+
+
+class Move(NamedTuple):
+    """From one server's disk to another's, by way of a checkpoint."""
+
+    at: datetime
+    saved_at: datetime | None
 
 
 class Workspace:
@@ -87,6 +95,16 @@ class Workspace:
             return "deleted" if await backend().tree(self._storage) == "missing" else "available"
         except (OSError, SandboxError):
             return "unknown"
+
+    async def status_anywhere(self) -> SandboxStatus:
+        """On whichever server holds it."""
+        return self.status
+
+    async def last_move(self) -> Move | None:
+        return None
+
+    async def save_step(self) -> None:
+        """After a change to its files. It checkpoints them if another server might have to carry on."""
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -167,6 +167,20 @@ function addEvent(view: View, thread: Thread, event: StoredEvent) {
       thread.draft = NO_DRAFT;
       rows.push({ kind: "prepared", key, event });
       break;
+    case "workspace_moved": {
+      thread.draft = NO_DRAFT;
+      const files = event.saved_at
+        ? `files are as saved at ${new Date(event.saved_at).toLocaleString()}`
+        : "no files had been saved";
+      const text =
+        "Any later changes are lost, as are running programs, installed packages, caches and the home " +
+        "folder. The model has been told.";
+      // An open question stays last here too.
+      const last = rows.at(-1);
+      const place = last?.kind === "question" && last.open ? -1 : rows.length;
+      rows.splice(place, 0, { kind: "note", key, title: `Moved to another server: ${files}`, text });
+      break;
+    }
     case "turns_undone":
       undo(view, thread, event);
       break;

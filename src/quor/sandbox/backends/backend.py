@@ -14,6 +14,10 @@ TreeState = Literal["missing", "unfinished", "whole"]
 class Backend(Protocol):
     """A storage is named by a path. The backend may keep it there, or anywhere else under that name."""
 
+    @property
+    def local(self) -> bool:
+        """Its storages are on this machine's disk. Otherwise every server reaches the same ones."""
+
     async def launch(self, limits: Limits, storage: Path | None, view: View | None) -> Instance:
         """Makes the storage if there is none. Raises `StartError` rather than give less isolation."""
 

@@ -81,6 +81,8 @@ def mark_unfinished(storage: Path) -> None:
 class HostFolders(ABC):
     """The storage half of a backend whose sandboxes run on this machine."""
 
+    local = True
+
     async def tree(self, storage: Path) -> TreeState:
         if _mark_of(storage).exists():
             return "unfinished"

@@ -12,14 +12,15 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from quor.accounts import User
+from quor.cluster import Elsewhere
 from quor.errors import Forbidden, NotFound, QuorError
 from quor.gateway.streams import BROKEN, SandboxStream
 from quor.previews import AppServer, Pass
 from quor.previews.origins import PROBE, PROBE_ANSWER, Origins
 from quor.previews.passes import PASS_LIFE
 from quor.previews.shares import PAUSED
-from quor.server.previews.headers import FRAMED, PASS_COOKIE, protections
-from quor.server.previews.relay import relay_request, relay_socket, target_of
+from quor.server.previews.headers import FRAMED, PASS_COOKIE, inward, outward, protections
+from quor.server.relay import relay_request, relay_socket, target_of
 from quor.server.state import State, require_editor
 from quor.tasks import until_first
 
@@ -67,6 +68,8 @@ class Door:
         except _Refusal as refusal:
             if not answered:
                 await _plain(refusal.status, refusal.text)(scope, receive, send)
+        except Elsewhere:
+            raise
         except _APP_FAULTS as error:
             if not answered:
                 said = error if isinstance(error, QuorError) else "It broke the connection."
@@ -118,7 +121,9 @@ class Door:
     async def _running(self, held: Pass) -> AsyncIterator[AppServer]:
         user, (session_id, name) = await self._viewer(held), held.site
         if session_id:
-            place = self._quor.places.shown_to(await self._quor.sessions.get(session_id, user), user)
+            session = await self._quor.sessions.get(session_id, user)
+            await self._quor.places.require(session.workspace_id)
+            place = self._quor.places.shown_to(session, user)
             workspace, server = place.workspace, self._quor.app_servers.get(await place.sandbox(), name)
         else:
             workspace, server = await self._quor.shares.open(user, name)
@@ -136,12 +141,16 @@ class Door:
         async def relay() -> None:
             added = protections(held.embedder, (await self._quor.gateway.policy()).preview_hosts)
             async with self._running(held) as server, server.connect() as stream:
+                app, port = SandboxStream(stream), server.state.port
+                headers = [(b"host", b"localhost:%d" % port), *inward(scope["headers"], port)]
                 if scope["type"] == "websocket":
-                    await relay_socket(scope, receive, send, SandboxStream(stream), server.state.port)
+                    await relay_socket(scope, receive, send, app, headers)
                     return
                 if scope["method"] == "GET" and request.headers.get("sec-fetch-dest") == "iframe":
                     server.last_page = target_of(scope).decode("latin-1")[:2000]
-                await relay_request(scope, receive, send, SandboxStream(stream), server.state.port, added)
+                await relay_request(
+                    scope, receive, send, app, headers, lambda back: [*outward(back, port), *added]
+                )
 
         async def still_allowed() -> None:
             while not self._state.closing:

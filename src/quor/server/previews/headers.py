@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from quor.server.relay import Headers
 from quor.server.state import COOKIE
-
-Headers = list[tuple[bytes, bytes]]
 
 PASS_COOKIE = "__Host-quor_pass"  # the prefix keeps one app from setting it for another
 # In a frame on another site, a cookie is kept only with these.

@@ -23,6 +23,7 @@ async def attach(request: Request, session: TakenSession, quor: Quor) -> Upload:
     workspace = quor.places.workspace(session)
     await quor.places.access(session).mark_private("a file was attached")
     upload = await quor.attachments.add(session.id, workspace, *await files.only(), session.sender_id)
+    await workspace.save_step()
     quor.worker.notice(session.id)
     return upload
 

@@ -55,7 +55,7 @@ async def _describe(quor: Runtime, directories: list[Directory]) -> list[Directo
     for each in directories:
         workspace = quor.places.directory(each.id, each.owner_id)
         facts = {"location": each.path, "availability": await workspace.availability()}
-        facts |= {"sandbox": workspace.status, "model_status": models.status_of(each.model)}
+        facts |= {"sandbox": await workspace.status_anywhere(), "model_status": models.status_of(each.model)}
         if (await quor.my_sandboxes.standings.of(each.owner_id)).status != "running":
             facts["availability"] = "unknown"
         count = len(await quor.sessions.in_directory(each.id))

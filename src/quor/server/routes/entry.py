@@ -1,6 +1,5 @@
 """Health, first set-up, and logging in with a password. These need no login."""
 
-import secrets
 from datetime import timedelta
 from typing import Literal
 
@@ -9,7 +8,7 @@ from pydantic import BaseModel, Field, SecretStr
 
 from quor.accounts import LOGIN_LIFE, Account, Email, Password, User
 from quor.runtime import Runtime
-from quor.server.state import COOKIE, Quor, ServerState
+from quor.server.state import COOKIE, Quor, ServerState, setup_claim
 
 router = APIRouter(tags=["entry"])
 
@@ -57,8 +56,8 @@ async def ways_in(quor: Quor) -> WaysIn:
 async def set_up(setup: Setup, state: ServerState, request: Request, response: Response) -> Account:
     """Creates the first admin and logs them in. The server prints the code when it starts."""
     with state.throttle.attempt("", address_of(request)):
-        given = setup.code.get_secret_value().strip().lower().encode(errors="replace")
-        if not secrets.compare_digest(given, state.setup_code.encode()):
+        given = setup.code.get_secret_value().strip().lower()
+        if not await state.runtime.servers.is_claimed(setup_claim(given)):
             raise HTTPException(403, "That is not the code. Copy it from the terminal in which Quor started.")
     user = await state.runtime.users.set_up(setup.email, setup.name, setup.password)
     return await start_login(state.runtime, user, request, response)

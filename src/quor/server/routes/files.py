@@ -27,9 +27,11 @@ router = APIRouter(tags=["files"])
 _PREVIEW_BYTES = 256 * 1024
 
 
-async def _sandbox(place: OwnPlace) -> AsyncIterator[Sandbox]:
+async def _sandbox(request: Request, place: OwnPlace) -> AsyncIterator[Sandbox]:
     with place.workspace.in_use():
         yield await place.sandbox()
+        if request.method != "GET":
+            await place.workspace.save_step()
 
 
 async def _shown_sandbox(place: ShownPlace) -> AsyncIterator[Sandbox]:

@@ -10,7 +10,7 @@ from quor.accounts import User
 from quor.errors import Conflict, NotFound
 from quor.runtime import Runtime
 from quor.sandbox import SandboxError, format_size
-from quor.server.state import Caller, Quor
+from quor.server.state import AskPeers, Caller, Quor
 from quor.workspaces import Binding, InstalledTool, MySandboxStatus, Standing, machine_cores, purpose_of
 
 router = APIRouter(prefix="/my-sandbox", tags=["my sandbox"])
@@ -117,7 +117,7 @@ async def _describe(quor: Runtime, user: User) -> MySandbox:
         name=f"{user.name}\u2019s sandbox",
         status=standing.status,
         last_access=standing.last_access,
-        awake=len(quor.my_sandboxes.sandboxes(user)),
+        awake=(await quor.my_sandboxes.awake_counts([user.id]))[user.id],
     )
 
 
@@ -146,7 +146,28 @@ async def restart_my_sandbox(quor: Quor, caller: Caller) -> MySandbox:
 
 
 @router.get("/resources")
-async def get_resources(quor: Quor, caller: Caller) -> Resources:
+async def get_resources(quor: Quor, caller: Caller, peers: AskPeers) -> Resources:
+    """The budget holds on each server, so `total` counts it once for each that has a sandbox of theirs."""
+    parts = await peers.ask(await quor.my_sandboxes.other_servers(caller), Resources)
+    if quor.my_sandboxes.sandboxes(caller) or not parts:
+        parts.append(await _resources_here(quor, caller))
+    enforced = [each.cpu_enforced for each in parts if each.cpu_enforced is not None]
+    return Resources(
+        cpu=_sum([each.cpu for each in parts]),
+        memory=_sum([each.memory for each in parts]),
+        cpu_enforced=all(enforced) if enforced else None,
+        notice=max(filter(None, (each.notice for each in parts)), key=lambda each: each.at, default=None),
+    )
+
+
+def _sum(gauges: list[Gauge]) -> Gauge:
+    total, used = sum(each.total for each in gauges), sum(each.used or 0 for each in gauges)
+    if unmeasured := next((each for each in gauges if each.used is None), None):
+        return unmeasured.model_copy(update={"total": total})
+    return Gauge(state="measured", used=used, total=total, rate=used / total)
+
+
+async def _resources_here(quor: Runtime, caller: User) -> Resources:
     mine = quor.my_sandboxes
     standing = await mine.standings.of(caller.id)
     allowance, sandboxes = mine.standings.allowance(standing), mine.sandboxes(caller)
@@ -176,14 +197,19 @@ async def get_resources(quor: Quor, caller: Caller) -> Resources:
 
 
 @router.get("/disk")
-async def get_disk_use(quor: Quor, caller: Caller) -> DiskUse:
+async def get_disk_use(quor: Quor, caller: Caller, peers: AskPeers) -> DiskUse:
     """Of every workspace, awake or not, without checkpoints. Up to 30 s old."""
     disk = await quor.my_sandboxes.disk(caller)
-    return DiskUse(**disk._asdict(), limit_each=quor.settings.sandbox_disk)
+    others = await peers.ask(quor.my_sandboxes.other_homes(), DiskUse)
+    return DiskUse(
+        used=disk.used + sum(each.used for each in others),
+        workspaces=disk.workspaces + sum(each.workspaces for each in others),
+        limit_each=quor.settings.sandbox_disk,
+    )
 
 
 @router.get("/activity")
-async def get_sandbox_activity(quor: Quor, caller: Caller) -> SandboxActivity:
+async def get_sandbox_activity(quor: Quor, caller: Caller, peers: AskPeers) -> SandboxActivity:
     """All that a stop or a restart would end."""
     turns = [TurnAtWork(**row) for row in await quor.my_sandboxes.turns(caller)]
     places = []
@@ -213,6 +239,8 @@ async def get_sandbox_activity(quor: Quor, caller: Caller) -> SandboxActivity:
                 processes=sorted(listed, key=lambda each: each.pid),
             )
         )
+    for other in await peers.ask(await quor.my_sandboxes.other_servers(caller), SandboxActivity):
+        places += other.places
     return SandboxActivity(turns=turns, places=places)
 
 

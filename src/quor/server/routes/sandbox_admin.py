@@ -23,7 +23,7 @@ class ListedSandbox(MemberSandbox):
     name: str
     status: MySandboxStatus
     last_access: datetime | None
-    awake: int = Field(description="How many of their workspaces have a sandbox on this server now.")
+    awake: int = Field(description="How many of their workspaces have a sandbox now.")
     directories: int
 
 
@@ -37,7 +37,7 @@ class MemberDirectory(BaseModel):
 async def search_sandboxes(wanted: Annotated[SandboxSearch, Query()], quor: Quor) -> Found[ListedSandbox]:
     """By email. `search` is any part of a name or an address."""
     page, total = await quor.my_sandboxes.roster(wanted.search, wanted.status, wanted.offset, wanted.limit)
-    awake = quor.my_sandboxes.awake_counts()
+    awake = await quor.my_sandboxes.awake_counts([each.user_id for each in page])
     entries = [
         ListedSandbox(
             **each.model_dump() | for_admin(quor, each).model_dump(),

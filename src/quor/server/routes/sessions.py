@@ -99,7 +99,7 @@ async def get_session(session: OwnSession, quor: Quor, caller: Caller) -> Sessio
     uploads = await quor.attachments.of(session.id)
     return SessionDetail(
         **session.as_seen_by(caller).model_dump(),
-        sandbox=quor.places.workspace(session).status,
+        sandbox=await quor.places.workspace(session).status_anywhere(),
         place_in_line=await quor.sessions.place_in_line(session),
         waits_for=await quor.sessions.waits_for(session),
         queue=await quor.queue.waiting(session.id),

@@ -24,11 +24,13 @@ from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from quor.cluster import Elsewhere
 from quor.errors import Conflict, Forbidden, NotFound
 from quor.sandbox import SandboxError, Size
 from quor.sandbox.terminal import MAX_SIDE
 from quor.server.state import COOKIE, OwnPlace, ShownPlace, require_login, shown_place
 from quor.sessions import Place
+from quor.store import StoreError
 from quor.tasks import until_first
 from quor.workspaces import Terminal
 
@@ -39,7 +41,7 @@ socket_router = APIRouter(prefix="/terminals")
 WINDOW = 128 * 1024  # all of it is drawn before a Ctrl-C shows
 _RECHECK_SECONDS = 1
 _INPUT_PATIENCE = 60
-_POLICY_VIOLATION = 1008
+_POLICY_VIOLATION, _TRY_AGAIN = 1008, 1013
 
 
 class TerminalSize(BaseModel):
@@ -114,6 +116,8 @@ async def _while_allowed(socket: WebSocket) -> None:
         await socket.close(_POLICY_VIOLATION, "Its session or directory was deleted.")
     except Forbidden:
         await socket.close(_POLICY_VIOLATION, "You are now a viewer in this space.")
+    except (StoreError, Elsewhere):
+        await socket.close(_TRY_AGAIN, "The server cannot go on with this terminal for now.")
 
 
 class _Relay:

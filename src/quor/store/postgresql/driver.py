@@ -26,6 +26,7 @@ _SETTINGS = {
     "tcp_keepalives_interval": "2",
     "tcp_keepalives_count": "5",
 }
+_BEGIN_ALONE = "BEGIN READ WRITE; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 _FIT = """SELECT current_setting('server_version_num')::int >= 140000
 AND current_setting('server_encoding') = 'UTF8' AND to_regcollation('"und-x-icu"') IS NOT NULL"""
 
@@ -39,7 +40,7 @@ class PostgreSQL:
         self._engine = create_engine(
             "postgresql+quor://",
             creator=self._connect,
-            pool_size=9,  # one for each of `Database`'s threads
+            pool_size=10,  # one for each of `Database`'s threads
             pool_use_lifo=True,
             hide_parameters=True,
             use_native_hstore=False,
@@ -76,6 +77,8 @@ class PostgreSQL:
                         line = connection.connection.driver_connection
                         if kind == "read":
                             connection.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ")
+                        elif kind == "lone write":
+                            connection.exec_driver_sql(_BEGIN_ALONE)
                         elif kind != "query":
                             begin_write(connection, lane, long=kind == "long write")
                         begun = kind != "query"

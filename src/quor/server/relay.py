@@ -1,18 +1,23 @@
-"""Carries one request, or one WebSocket, between a browser and an app. What the app sends is untrusted."""
+"""Carries one request, or one WebSocket, to whoever is at the end of a stream: an app, or another server.
 
-from collections.abc import AsyncIterator, Awaitable
+What comes back is untrusted.
+"""
+
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 import anyio
 import h11
 import wsproto
+from anyio.abc import ByteStream
 from starlette.types import Receive, Scope, Send
 from wsproto import events
 
-from quor.gateway.streams import BROKEN, Peer, SandboxStream
-from quor.sandbox import SandboxError
-from quor.server.previews.headers import Headers, inward, outward
+from quor.errors import QuorError
+from quor.gateway.streams import BROKEN, CHUNK, Peer
 from quor.tasks import until_first
+
+Headers = list[tuple[bytes, bytes]]
 
 _LONGEST_MESSAGE = 16 << 20
 _UNSENDABLE_CODES = (1005, 1006, 1015)
@@ -25,43 +30,59 @@ def target_of(scope: Scope) -> bytes:
 
 
 async def relay_request(
-    scope: Scope, receive: Receive, send: Send, stream: SandboxStream, port: int, added: Headers
+    scope: Scope,
+    receive: Receive,
+    send: Send,
+    stream: ByteStream,
+    headers: Headers,
+    back: Callable[[Headers], Headers],
 ) -> None:
-    app = Peer(stream, h11.CLIENT)
-    headers = [(b"host", b"localhost:%d" % port), (b"connection", b"close"), *inward(scope["headers"], port)]
+    """`headers` are the request's, and `back` is given the answer's."""
+    far = Peer(stream, h11.CLIENT)
 
     async def upload() -> None:
         """Ends only when the browser hangs up."""
         while (message := await receive())["type"] == "http.request":
-            with suppress(*BROKEN):  # an app may answer without reading it all
+            with suppress(*BROKEN):  # it may answer without reading it all
                 ending = [] if message.get("more_body") else [h11.EndOfMessage()]
-                await app.send(h11.Data(message["body"]), *ending)
+                await far.send(h11.Data(message["body"]), *ending)
 
     async def download() -> None:
-        answer = await app.response()
-        passed = [*outward(answer.headers, port), *added]
+        answer = await far.response()
+        passed = back(list(answer.headers))
         if any(name == b"transfer-encoding" for name, _ in answer.headers):
             passed = [(name, value) for name, value in passed if name != b"content-length"]
         await send({"type": "http.response.start", "status": answer.status_code, "headers": passed})
-        async for chunk in app.body():
+        async for chunk in far.body():
             await send({"type": "http.response.body", "body": chunk, "more_body": True})
         await send({"type": "http.response.body"})
 
-    await app.send(h11.Request(method=scope["method"], target=target_of(scope), headers=headers))
+    headers = [*headers, (b"connection", b"close")]
+    await far.send(h11.Request(method=scope["method"], target=target_of(scope), headers=headers))
     await until_first(upload(), download())
 
 
-async def relay_socket(scope: Scope, receive: Receive, send: Send, stream: SandboxStream, port: int) -> None:
-    app = wsproto.WSConnection(wsproto.ConnectionType.CLIENT)
+async def relay_socket(
+    scope: Scope,
+    receive: Receive,
+    send: Send,
+    stream: ByteStream,
+    headers: Headers,
+    refusals: Callable[[Headers], Headers] | None = None,
+) -> None:
+    """With `refusals`, which is given its headers, a refusal is passed on. Otherwise it raises."""
+    far = wsproto.WSConnection(wsproto.ConnectionType.CLIENT)
+    sending = anyio.Lock()
 
-    def tell(event: events.Event) -> Awaitable[None]:
-        return stream.send(app.send(event))
+    async def tell(event: events.Event) -> None:
+        async with sending:
+            await stream.send(far.send(event))
 
     async def arrivals() -> AsyncIterator[events.Event]:
         with suppress(anyio.EndOfStream):
             while True:
-                app.receive_data(await stream.receive())
-                for event in app.events():
+                far.receive_data(await stream.receive(CHUNK))
+                for event in far.events():
                     yield event
 
     async def inbound() -> None:
@@ -73,7 +94,7 @@ async def relay_socket(scope: Scope, receive: Receive, send: Send, stream: Sandb
 
     async def outbound() -> None:
         whole, code, reason = bytearray(), 1011, ""
-        async for event in from_app:
+        async for event in from_far:
             if isinstance(event, events.Message):
                 text = isinstance(event.data, str)
                 whole += event.data.encode() if text else event.data
@@ -92,10 +113,21 @@ async def relay_socket(scope: Scope, receive: Receive, send: Send, stream: Sandb
         await send({"type": "websocket.close", "code": code, "reason": reason})
 
     await receive()
-    extra, protocols = inward(scope["headers"], port), scope["subprotocols"]
-    await tell(events.Request(f"localhost:{port}", target_of(scope).decode(), [], extra, protocols))
-    from_app = arrivals()
-    if not isinstance(accepted := await anext(from_app, None), events.AcceptConnection):
-        raise SandboxError("The app did not accept the WebSocket.")
-    await send({"type": "websocket.accept", "subprotocol": accepted.subprotocol})
+    host, extra = dict(headers)[b"host"].decode(), [each for each in headers if each[0] != b"host"]
+    await tell(events.Request(host, target_of(scope).decode(), [], extra, scope["subprotocols"]))
+    from_far = arrivals()
+    answer = await anext(from_far, None)
+    if isinstance(answer, events.RejectConnection) and refusals:
+        start = {"status": answer.status_code, "headers": refusals(list(answer.headers))}
+        body = b""
+        while answer.has_body and isinstance(part := await anext(from_far, None), events.RejectData):
+            body += part.data
+            if part.body_finished:
+                break
+        await send({"type": "websocket.http.response.start", **start})
+        await send({"type": "websocket.http.response.body", "body": body})
+        return
+    if not isinstance(answer, events.AcceptConnection):
+        raise QuorError("It did not accept the WebSocket.")
+    await send({"type": "websocket.accept", "subprotocol": answer.subprotocol})
     await until_first(inbound(), outbound())
