@@ -1,10 +1,11 @@
 """Puts the routers together. A router needs a login unless it is included here as public."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.routing import APIRoute
 
 from quor.previews.origins import Origins
@@ -71,10 +72,11 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         generate_unique_id_function=_namer(""),
     )
     app.state.quor = state
-    api = APIRouter(prefix="/api", responses=_PROBLEM)
+    # Not through a router for /api: FastAPI would work out every route once more, which takes a second.
+    include = partial(app.include_router, prefix="/api", responses=_PROBLEM)
     for router in (entry.router, invitations.public_router, resets.router, sso.public_router):
-        api.include_router(router)
-    api.include_router(operations.probe_router)
+        include(router)
+    include(operations.probe_router)
     for module in (
         account,
         spaces,
@@ -102,14 +104,14 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         usage,
         audit,
     ):
-        api.include_router(module.router, dependencies=[Depends(require_login), AUDITED])
+        include(module.router, dependencies=[Depends(require_login), AUDITED])
     for prefix, owned in (
-        ("/sessions/{session_id}", IN_SESSION),
-        ("/directories/{directory_id}", IN_DIRECTORY),
+        ("/api/sessions/{session_id}", IN_SESSION),
+        ("/api/directories/{directory_id}", IN_DIRECTORY),
     ):
-        api.include_router(terminals.socket_router, prefix=prefix)
+        include(terminals.socket_router, prefix=prefix)
         for router in (files.router, terminals.router):
-            api.include_router(
+            include(
                 router,
                 prefix=prefix,
                 dependencies=[Depends(require_login), owned],
@@ -135,8 +137,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         audit.admin_router,
         operations.admin_router,
     ):
-        api.include_router(router, dependencies=[Depends(require_admin)])
-    app.include_router(api)
+        include(router, dependencies=[Depends(require_admin)])
     app.mount("/", Page())
     origins = Origins(state.runtime.settings.preview_domain if state else None)
     explain_errors(app)

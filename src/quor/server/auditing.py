@@ -16,6 +16,7 @@ from quor.gateway.changes import Named, Occasion
 
 # Any other text may be a secret, so only its field is named.
 _SHOWN = {"id", "name", "email", "role", "scope", "kind", "provider", "model", "binding", "state"}
+_SHOWN |= {"host", "security", "sender"}
 # Every member can do these to what is shared with them.
 _NO_POWER = ("/copy", "/ticket")
 
