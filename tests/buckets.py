@@ -35,10 +35,13 @@ class Bucket:
             "AWS_SECRET_ACCESS_KEY": SECRET,
         }
 
-    def keys(self):
+    def objects(self):
         listing = self.request("GET", "", {"list-type": "2", "prefix": f"{self.prefix}/"}).text
         assert "<IsTruncated>false" in listing
         return set(re.findall(f"<Key>{self.prefix}/(.*?)</Key>", listing))
+
+    def read(self, key):
+        return self.request("GET", f"{self.prefix}/{key}").content
 
     def unfinished_uploads(self):
         return re.findall(f"<Key>/?{self.prefix}/(.*?)</Key>", self.request("GET", "", {"uploads": ""}).text)

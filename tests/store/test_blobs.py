@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from quor.store import now, open_store, sweep_blobs
-from quor.store.blobs import open_blobs, sets
+from quor.store import now, sweep_blobs
+from quor.store.blobs import sets
 
 LARGE = 11 << 20  # three parts on the way up, and three ranges on the way down
 SOON = timedelta(minutes=1)
@@ -26,19 +26,6 @@ async def read(blobs, digest):
 
 async def listed(blobs):
     return {(each.name, each.digest) async for each in blobs.store.every_blob()}
-
-
-@pytest.fixture
-async def process(tmp_path):
-    """Opens the deployment's blobs, as one more process would."""
-    async with AsyncExitStack() as stack:
-
-        async def start(room=0):
-            database, _ = await stack.enter_async_context(open_store())
-            (scratch := tmp_path / os.urandom(4).hex()).mkdir()
-            return await open_blobs(database, scratch, room)
-
-        yield start
 
 
 @pytest.fixture(params=["folder", "bucket"])

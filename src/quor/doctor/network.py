@@ -83,6 +83,7 @@ async def registries() -> AsyncIterator[Finding]:
                 database, vault, EventLog(database), approval_seconds=0, proxy_resolves=resolves
             ) as gateway,
         ):
+            await vault.require_fit(database)
             access, found = gateway.access("doctor", describe), await gateway.registries()
             async with Sandbox(egress=await gateway.egress(access)) as sandbox:
                 yield await _download(access, sandbox, _PIP, next(iter(found.pip), None))

@@ -85,8 +85,9 @@ class Retention:
 
     async def scrub(self) -> bool:
         """Clears what deletions left behind. False if a reader, such as a backup, was in the way."""
+        scrubbed = await self._database.scrub()  # first, since the bucket may be out of reach
         await self._workspaces.blobs.store.tidy()
-        return await self._database.scrub()
+        return scrubbed
 
     async def serve(self) -> None:
         """Runs until it is cancelled."""

@@ -95,7 +95,8 @@ class Checkpoints:
         try:
             known = await self.latest() or {}
         finally:
-            tree = recognise(await surveying, known)
+            found = await surveying
+        tree = recognise(found, known)
         allowance = sandbox.limits.disk
 
         async def counted(path: str) -> AsyncIterator[bytes]:

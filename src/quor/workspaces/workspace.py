@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from quor.errors import Conflict, NotFound, QuorError
 from quor.guest.places import WORKSPACE
 from quor.sandbox import OUTPUTS, Egress, Limits, Sandbox, SandboxError, Size, StartError, View, backend
+from quor.store.blobs import BlobError
 from quor.workspaces.changes import Tree
 from quor.workspaces.checkpoints import Checkpoints, recognise
 from quor.workspaces.jobs import time_worked
@@ -185,9 +186,11 @@ class Workspace:
             if (due or not quiet_for) and (sandbox := self.awake):
                 try:
                     if await self._has_tree():
-                        self._saved_at = at
+                        before, self._saved_at = self._saved_at, at
                         await self.checkpoints.catch_up(sandbox)
                 except (QuorError, OSError) as error:
+                    if isinstance(error, BlobError):  # an outage passes, so it is still due
+                        self._saved_at = before
                     if sandbox.running:
                         logger.warning("Workspace %s could not be checkpointed: %s", self.id, error)
                 if sandbox.running:  # or listing its files would pass for a job that keeps it awake
@@ -248,6 +251,8 @@ class Workspace:
         except BaseException as error:
             if sandbox:
                 await sandbox.stop()
+            if isinstance(error, BlobError):
+                raise StartError(f"The workspace could not be restored. {error}") from None
             if isinstance(error, OSError):
                 raise StartError(f"The workspace could not be prepared: {error}. Check the disk.") from None
             raise

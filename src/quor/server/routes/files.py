@@ -2,15 +2,16 @@
 
 import base64
 import errno
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from pathlib import PurePosixPath
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 from quor.deliverables import Sheet, can_render, export_docx, is_workbook, read_sheet, render_page
 from quor.errors import Conflict, NotFound, QuorError, TooLarge
@@ -47,6 +48,20 @@ PageSize = Annotated[int, Query(ge=1, le=1000)]
 
 class Download(StreamingResponse):
     media_type = "application/octet-stream"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Its first chunk is read before the status is sent, so an early failure is not a broken download."""
+        chunks = cast(AsyncGenerator[bytes, None], self.body_iterator)
+        first = await anext(chunks, b"")
+
+        async def content() -> AsyncIterator[bytes]:
+            async with aclosing(chunks):
+                yield first
+                async for chunk in chunks:
+                    yield chunk
+
+        self.body_iterator = content()
+        await super().__call__(scope, receive, send)
 
 
 class FileInfo(BaseModel):
@@ -117,16 +132,7 @@ async def list_tree(sandbox: OwnSandbox, path: str = "") -> FileTree:
 
 @router.get("/files/{path:path}", response_class=Download, status_code=200)
 async def download_file(path: str, sandbox: OwnSandbox) -> Download:
-    chunks = sandbox.files.stream(inside(path))
-    first = await anext(chunks, b"")  # so that a missing file is an error, not a broken download
-
-    async def content() -> AsyncIterator[bytes]:
-        async with aclosing(chunks):
-            yield first
-            async for chunk in chunks:
-                yield chunk
-
-    return download(content(), path.rpartition("/")[2])
+    return download(sandbox.files.stream(inside(path)), path.rpartition("/")[2])
 
 
 @router.post("/folder", status_code=204)

@@ -4,7 +4,7 @@ import hashlib
 import io
 import logging
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Container, Iterable
-from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -115,7 +115,8 @@ class BucketStore:
         await self.tidy()
         async with self._holds.backing_up():
             yield
-        await self.tidy()
+        with suppress(BlobError):  # the backup is whole, and any server will finish them
+            await self.tidy()
 
     async def tidy(self) -> None:
         since, at = self._tidied_at - _SKEW, now()

@@ -57,8 +57,16 @@ def connect(address: Address) -> "S3":
 
 async def require_tied(database: Database, store: BlobStore) -> None:
     """For a database that has been opened with its blobs before."""
-    if (tie := await _recorded(database)) and tie["mark"] != await store.mark():
+    if (tie := await _recorded(database)) and tie["settled"] and tie["mark"] != await store.mark():
         raise _another(tie, store)
+
+
+async def require_usable(database: Database, store: BlobStore) -> None:
+    """Raises what `open_blobs` would, and ties nothing."""
+    await store.check()
+    if not await _recorded(database):
+        await _require_unused(store, await store.mark())
+    await require_tied(database, store)
 
 
 async def adopt_store(database: Database, store: BlobStore) -> None:

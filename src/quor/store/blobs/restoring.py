@@ -12,10 +12,11 @@ from quor.errors import Conflict
 from quor.store.blobs.address import chosen_address
 from quor.store.blobs.holds import deletions, holds
 from quor.store.blobs.interface import MARK, BlobError
-from quor.store.blobs.opening import RESTORING, adopt_store, chosen_store, connect
+from quor.store.blobs.opening import RESTORING, connect
 from quor.store.blobs.sets import Blobs
 from quor.store.blobs.spooling import spooled
 from quor.store.database import Database
+from quor.store.schema import new_id
 from quor.store.ties import blob_store
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 class Destination:
     def __init__(self, aside: Path, s3: "S3 | None") -> None:
+        self.mark = new_id()
         self._aside = aside
         self._s3 = s3
 
@@ -35,11 +37,12 @@ class Destination:
         return digest
 
     async def settle(self, database: Database) -> None:
-        """Last, with the database at this release. What its rows say of the old store no longer holds."""
+        """With the database at this release. What its rows say of the old store no longer holds."""
         for table in (holds, blob_store):
             await database.execute(table.delete())
         if self._s3:
-            await adopt_store(database, chosen_store(database, self._aside))
+            row = {"id": 1, "mark": self.mark, "place": str(self._s3.address), "settled": True}
+            await database.execute(blob_store.insert().values(row))
             return
         for row in await database.rows(select(deletions.c.name).filter_by(done=False)):
             if all(part.isalnum() for part in row["name"].split("/")):
@@ -61,11 +64,15 @@ async def restoring_blobs(aside: Path) -> AsyncIterator[Destination]:
         raise Conflict(f"{address} is not empty. Give QUOR_BLOBS_URL a new prefix.")
     await s3.put(MARK, io.BytesIO(RESTORING.encode()))
     try:
-        yield Destination(aside, s3)
+        yield (destination := Destination(aside, s3))
     except BaseException:
         with suppress(BlobError):  # the mark stays, and the next restore clears up
             await _empty(s3)
         raise
+    try:
+        await s3.put(MARK, io.BytesIO(destination.mark.encode()))
+    except BlobError as error:
+        raise BlobError(f"{error} All else is restored, so then run `quor admin adopt-blobs`.") from None
 
 
 async def _empty(s3: "S3") -> None:

@@ -145,8 +145,8 @@ class S3:
     async def try_out(self) -> None:
         # One key for everybody, so that a server which is killed here leaves nothing to pile up.
         try:
+            await anext(self.pages("check"), None)  # first: a write makes some servers create the bucket
             await self.put("check/probe", io.BytesIO(b"quor"))
-            await anext(self.pages("check"), None)
             await self.text("check/probe")  # it is gone if another server is trying too
             await self.delete(["check/probe"])
         except MissingBlob:
