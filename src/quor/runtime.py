@@ -20,6 +20,7 @@ from quor.knowledge import Knowledge, KnowledgeLimits
 from quor.library import Library, LibraryLimits
 from quor.notices import Channels, Inbox, Mail, Outbox
 from quor.operations import Condition, Erasure, Retention
+from quor.operations.pods import tend_pods
 from quor.organization import Organization
 from quor.previews import AppServers, Passes, Shares
 from quor.schedules import Drafts, Files, Readiness, Scheduler, Schedules, Stages
@@ -175,6 +176,7 @@ async def open_runtime(
         retention = Retention(database, home, workspaces, worker, gateway)
         if serving:
             await stack.enter_async_context(running(retention.serve()))
+            await stack.enter_async_context(running(tend_pods(database, servers)))
         mail = Mail(database, vault)
         channels = Channels(database, vault, gateway, mail, origin)
         if serving:

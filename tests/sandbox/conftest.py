@@ -4,10 +4,11 @@ import pytest
 
 from quor.sandbox import Sandbox, delete_storage
 from quor.sandbox.backends import cgroups
+from tests.kubernetes import kubernetes
 from tests.programs import require
 from tests.sandbox import engine
 
-BACKENDS = ["bubblewrap", "podman", "gvisor"]
+BACKENDS = ["bubblewrap", "podman", "gvisor", "kubernetes"]
 """For each there is a fixture `on_NAME`, after which this process and its children use that backend."""
 
 
@@ -43,6 +44,13 @@ def on_gvisor(on_podman, monkeypatch):
     if os.geteuid():
         pytest.skip("gVisor is tested under root alone")
     monkeypatch.setenv("QUOR_CONTAINER_RUNTIME", str(require("runsc")))
+
+
+@pytest.fixture
+def on_kubernetes(monkeypatch, quor_home):
+    for name, value in kubernetes().env.items():
+        monkeypatch.setenv(name, value)
+    return kubernetes()
 
 
 @pytest.fixture

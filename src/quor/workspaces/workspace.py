@@ -235,7 +235,7 @@ class Workspace:
             if not whole:
                 await backend().mark(self._storage, whole=False)
             await sandbox.start()
-            if not whole:
+            if not (whole and await self._has_tree()):  # a volume may be found empty only once it is mounted
                 if (target := await self.checkpoints.latest()) is not None:
                     self._set_status("restoring")
                     found = recognise(await survey(sandbox), target)
