@@ -19,6 +19,7 @@ _FOLDERS = {
     "kube-controller-manager": "kubernetes",
     "kube-scheduler": "kubernetes",
     "helm": "helm",
+    "nginx": "nginx",
 }
 
 
