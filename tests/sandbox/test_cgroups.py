@@ -1,6 +1,7 @@
 """Version 2's logic, against a plain folder: this shows what is written and read, not what a kernel does."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -33,6 +34,7 @@ def test_limits_are_written_and_counters_read(tmp_path):
 )
 def test_only_a_group_that_is_ours_alone_is_taken_over(tmp_path, offered, others, taken):
     (tmp_path / "cgroup.controllers").write_text(offered)
-    (tmp_path / "cgroup.procs").write_text(f"{os.getpid()}\n{others}")
-    assert cgroups._delegate(tmp_path) == taken
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
+        (tmp_path / "cgroup.procs").write_text(f"{os.getpid()}\n{child.pid}\n{others}")
+        assert cgroups._delegate(tmp_path) == taken
     assert (tmp_path / "cgroup.subtree_control").exists() == taken

@@ -136,20 +136,28 @@ def _find_place() -> tuple[int, dict[str, Path]] | None:
 
 
 def _delegate(own: Path) -> bool:
-    """Version 2 limits children only of a group with no processes, so we must be alone and step down."""
-    pid = str(os.getpid())
+    """Version 2 limits children only of a group with no processes, so it must be ours, and we step down."""
     try:
         offered = (own / "cgroup.controllers").read_text().split()
-        if not {"memory", "pids", "cpu"} <= set(offered) or (own / "cgroup.procs").read_text().split() != [
-            pid
-        ]:
+        members = (own / "cgroup.procs").read_text().split()
+        if not {"memory", "pids", "cpu"} <= set(offered) or not all(map(_is_ours, members)):
             return False
         (own / "host").mkdir(exist_ok=True)
-        (own / "host/cgroup.procs").write_text(pid)
+        for pid in members:
+            with suppress(ProcessLookupError):
+                (own / "host/cgroup.procs").write_text(pid)
         (own / "cgroup.subtree_control").write_text("+memory +pids +cpu")
     except OSError:
         return False
     return True
+
+
+def _is_ours(pid: str) -> bool:
+    """A server that has just started has children, such as pip, by the time of its first sandbox."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        while pid not in ("0", str(os.getpid())):
+            pid = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1].decode()
+    return pid != "0"
 
 
 def _sweep(parent: Path) -> None:
