@@ -47,14 +47,21 @@ def free_port():
 
 @functools.cache
 def kubernetes():
-    """One for the whole run."""
+    """One for the whole run. It has no node until that is asked for."""
     for name in ("etcd", "kube-apiserver", "helm"):
         require(name)
-    if not is_host_root():
-        pytest.skip("The stand-in for a Kubernetes node needs root, to give each Pod a user and a network.")
     stack = ExitStack()
     atexit.register(stack.close)
     return Kubernetes(stack)
+
+
+def use_kubernetes(monkeypatch):
+    """From now on, this process and its children start sandboxes as one of the chart's servers would."""
+    if not is_host_root():
+        pytest.skip("The stand-in for a Kubernetes node needs root, to give each Pod a user and a network.")
+    for name, value in kubernetes().env.items():
+        monkeypatch.setenv(name, value)
+    return kubernetes()
 
 
 class Kubernetes:
@@ -77,12 +84,11 @@ class Kubernetes:
             {"spec": {"expirationSeconds": 86400}},
         )
         (self.folder / "token").write_text(asked["status"]["token"])
-        self._start_node()
         eventually(lambda: self.find("serviceaccounts", "default"), 200)
 
-    @property
+    @functools.cached_property
     def env(self):
-        """Makes a process act as one of the chart's servers would."""
+        self._start_node()
         return {
             "QUOR_BACKEND": "kubernetes",
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",

@@ -4,7 +4,7 @@ import pytest
 
 from quor.sandbox import Sandbox, delete_storage
 from quor.sandbox.backends import cgroups
-from tests.kubernetes import kubernetes
+from tests.kubernetes import use_kubernetes
 from tests.programs import require
 from tests.sandbox import engine
 
@@ -48,9 +48,7 @@ def on_gvisor(on_podman, monkeypatch):
 
 @pytest.fixture
 def on_kubernetes(monkeypatch, quor_home):
-    for name, value in kubernetes().env.items():
-        monkeypatch.setenv(name, value)
-    return kubernetes()
+    return use_kubernetes(monkeypatch)
 
 
 @pytest.fixture

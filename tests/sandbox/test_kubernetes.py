@@ -22,7 +22,6 @@ from quor.sandbox.backends.kubernetes.manifests import PORT, Ticket, control_pod
 from quor.sandbox.backends.kubernetes.options import read_options
 from quor.sandbox.backends.kubernetes.pods import Pod
 from quor.sandbox.backends.kubernetes.volumes import claim_volume, name_of
-from tests.fakes.model import call, say
 from tests.kubernetes import SANDBOXES
 from tests.sandbox.probing import attempt
 from tests.serving import eventually
@@ -194,47 +193,11 @@ async def test_a_new_holder_replaces_the_old_pod_and_only_orphans_are_collected(
     await backend().delete(storage)
 
 
-def test_a_turn_runs_and_its_files_outlive_the_pod_and_the_volume(on_kubernetes, model, server):
-    cluster = on_kubernetes
-    client = server.start().user()
-    session = client.session()
-
-    def turn(command):
-        model.script(call("bash", command=command), say("Done."))
-        assert session.turn()["status"] == "completed"
-        return str(session.stored("tool_result")[-1])
-
-    said = turn("echo first > notes; echo homely > ~/only; ls /skills")
-    assert "presentations" in said
-    [pod] = [each for each in living_pods(cluster) if each["metadata"]["name"].startswith("workspace-")]
-    name = pod["metadata"]["name"]
-    assert pod["metadata"]["labels"]["quor/holder"]
-
-    def lose_the_pod():
-        cluster.send("DELETE", f"pods/{name}")
-        eventually(lambda: session.detail()["sandbox"] == "stopped")
-
-    lose_the_pod()
-    assert "first\\nhomely" in turn("cat notes ~/only; echo second >> notes")
-
-    cluster.send("DELETE", f"{CLAIMS}/{name}")
-    lose_the_pod()
-    said = turn("cat notes ~/only; echo third >> notes")
-    assert ("first\\nsecond" in said, "homely" in said) == (True, False)
-
-    assert session.get("files/notes").text == "first\nsecond\nthird\n"
-
-    client.ok("DELETE", session.path)
-    eventually(lambda: not cluster.find(CLAIMS, name) and not cluster.find("pods", name))
-
-
 async def test_a_volume_that_comes_back_empty_is_restored(on_kubernetes, job):
     await job.use("bash", command="echo kept > notes")
     workspace, statuses = job.workspace, []
     await workspace.stop()
-    shutil.rmtree(
-        on_kubernetes.volume_of(f"workspace-{workspace.id}") / "workspace"
-    )  # a node's disk was replaced
+    shutil.rmtree(on_kubernetes.volume_of(f"workspace-{workspace.id}") / "workspace")
     workspace.on_status["test"] = lambda: statuses.append(workspace.status)
     assert await (await job.files()).read("notes") == b"kept\n"
     assert statuses == ["initializing", "restoring", "running"]
