@@ -21,7 +21,7 @@ def test_the_launcher_keeps_the_callers_folder_and_stdin(tmp_path):
     ("program", "script", "reason"),
     [
         ("bwrap", "echo 'bwrap: No permissions' >&2; exit 1", "quor doctor"),
-        ("df", "echo; echo disk 100 95 5", "has 5 MB free"),
+        ("df", "echo; echo disk 102400 97280 5120", "has 5 MB free"),
     ],
 )
 def test_an_unfit_machine_is_reported_before_any_download(tmp_path, program, script, reason):

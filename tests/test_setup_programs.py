@@ -93,3 +93,21 @@ def test_a_snap_is_neither_installed_nor_taken_for_chromium(machine):
     machine.command("chromium-browser", "exec /snap/bin/chromium")
     assert "only as a snap" in machine.run("./quor", "run").stderr
     assert machine.installs == [WANTED.replace(" chromium", "")]
+
+
+@pytest.mark.parametrize("system", ["darwin23", "linux-gnu"])
+def test_containers_take_the_place_of_a_bubblewrap_that_cannot_run(machine, system):
+    if system == "darwin23":
+        for name in ("bwrap", "flock", "realpath", "apt-get"):
+            (machine.folder / "bin" / name).unlink()
+        (machine.folder / "bin/perl").symlink_to(shutil.which("perl"))
+    else:
+        machine.command("bwrap", "exit 1")
+        assert "refuses the namespaces" in machine.run("./quor", "run").stderr
+    machine.command("podman", "")
+    machine.command("../checkout/.venv/bin/python", 'echo "$*" >>"$HOME/asked"')
+    first, second = (machine.run("./quor", "run", OSTYPE=system) for _ in range(2))
+    assert (first.stdout, second.stdout, second.stderr) == ("started\n", "started\n", "")
+    assert ("will be containers" in first.stderr) == (system == "linux-gnu")
+    asked = (machine.folder / "asked").read_text()
+    assert ("backends.image" in asked, "toolkit" in asked, machine.installs) == (True, False, [])

@@ -1,10 +1,10 @@
 """A real podman that keeps to itself, and a small image for it, made from this machine's own programs."""
 
+import getpass
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tarfile
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -45,6 +45,9 @@ def private_podman(folder):
     (folder / "containers.conf").write_text(_SETTINGS)
     with ExitStack() as stack:
         if os.geteuid():
+            ranges = Path("/etc/subuid").read_text() if Path("/etc/subuid").exists() else ""
+            if not re.search(rf"^({re.escape(getpass.getuser())}|{os.geteuid()}):", ranges, re.MULTILINE):
+                pytest.skip("podman needs a range of ids for this user in /etc/subuid")
             command = f"exec {podman} --root {folder}/state/root --runroot {folder}/state/run"
             stack.callback(subprocess.run, [script, "unshare", "rm", "-rf", folder / "state/root"])
         else:
@@ -98,13 +101,17 @@ def _removed(groups):
 def make_image(podman, folder):
     """The last part of the real Containerfile, on a base that takes seconds to make."""
     _write_base(folder / "base.tar")
-    subprocess.run([podman, "import", "--quiet", folder / "base.tar", f"{IMAGE}-base"], check=True)
+    subprocess.run(
+        [podman, "import", "--quiet", folder / "base.tar", f"{IMAGE}-base"],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     (folder / "base.tar").unlink()
     package = Path(quor.__file__).parent
     guest = (package / "sandbox/Containerfile").read_text().partition("# The guest.")
     (folder / "Containerfile").write_text(f"FROM {IMAGE}-base\n{guest[1]}{guest[2]}")
     build = ["build", "--quiet", "--network=none", "--layers=false", "--file", folder / "Containerfile"]
-    subprocess.run([podman, *build, "--tag", IMAGE, package], check=True)
+    subprocess.run([podman, *build, "--tag", IMAGE, package], check=True, stdout=subprocess.DEVNULL)
 
 
 def _write_base(target):
@@ -129,7 +136,7 @@ def _write_base(target):
 
     with tarfile.open(target, "w", dereference=True) as archive:
         for name in ("tmp", "var", "etc"):
-            archive.add(sys.prefix, name, recursive=False)
+            archive.add("/usr", name, recursive=False)
         for name, source in files.items():
             archive.add(source, name)
         archive.add(library, filter=lean)

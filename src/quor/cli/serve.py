@@ -2,6 +2,7 @@
 
 import asyncio
 import resource
+import sys
 
 import click
 
@@ -23,5 +24,6 @@ def command(port: int, host: str) -> None:
     warn_of_unknown_variables()
     # Each sandbox holds several descriptors, and the usual soft limit of 1,024 would run out first.
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536), most))
+    wanted = 65536 if sys.platform == "linux" else 10240  # macOS can refuse more, whatever it calls the most
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, wanted), most))
     asyncio.run(serve(settings, host, port, click.echo))

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from quor.doctor import deployment, isolation, limits, network, previews, programs
+from quor.doctor import backend, deployment, isolation, limits, network, previews, programs
 from quor.doctor.finding import Finding
 from quor.sandbox import Sandbox, SandboxError
 
@@ -11,8 +11,10 @@ async def examine() -> AsyncIterator[Finding]:
     sandboxes_work = True
     try:
         async with Sandbox() as sandbox:
-            yield Finding("sandbox", "ok", "bubblewrap starts one")
-            for try_out in isolation.CHECKS:
+            yield backend.started()
+            if kernel := await backend.own_kernel(sandbox):
+                yield kernel
+            for try_out in isolation.CHECKS + (() if kernel else isolation.OF_A_SHARED_KERNEL):
                 yield await try_out(sandbox)
             yield limits.means(sandbox)
             yield await limits.hold()

@@ -4,12 +4,14 @@ import os
 import socket
 import subprocess
 import tempfile
-from errno import ECONNREFUSED, ENOENT, EPERM, EROFS, ESRCH, errorcode
+from errno import EACCES, ECONNREFUSED, ENOENT, EPERM, EROFS, ESRCH, errorcode
 
 from quor.doctor.finding import Finding
 from quor.sandbox import Sandbox
 
-_FIX = "Run nothing untrusted here. Reinstall bubblewrap from your distribution, and report this if it lasts."
+_FIX = (
+    "Run nothing untrusted here. Reinstall bubblewrap or the container engine, and report this if it lasts."
+)
 _ATTEMPT = """
 import ctypes, errno, glob, os, socket, sys
 
@@ -30,13 +32,15 @@ except OSError as error:
 _CLONE_NEWUSER = 0x10000000
 
 
-async def compare(sandbox: Sandbox, name: str, claim: str, allowed: str, denied: str, code: int) -> Finding:
-    """`allowed` and `denied` are Python statements; the second must fail with the error number `code`."""
-    for statement, expected in ((allowed, 0), (denied, code)):
+async def compare(sandbox: Sandbox, name: str, claim: str, allowed: str, denied: str, *codes: int) -> Finding:
+    """`allowed` and `denied` are Python statements; the second must fail with one of the error numbers."""
+    for statement, expected in ((allowed, (0,)), (denied, codes)):
         result = await sandbox.run(["python", "-c", _ATTEMPT, statement], timeout=30, merge_stderr=True)
-        if (seen := result.text.strip()) != str(expected):
+        if (seen := result.text.strip()) not in map(str, expected):
             outcome = _describe(int(seen)) if seen.isdigit() else repr(seen[-200:])
-            return Finding(name, "failed", f"`{statement}` gave {outcome}, not {_describe(expected)}", _FIX)
+            return Finding(
+                name, "failed", f"`{statement}` gave {outcome}, not {_describe(expected[0])}", _FIX
+            )
     return Finding(name, "ok", claim)
 
 
@@ -54,7 +58,9 @@ async def _reading(sandbox: Sandbox) -> Finding:
 
 async def _writing(sandbox: Sandbox) -> Finding:
     claim = "writes to its workspace, and not to the system"
-    return await compare(sandbox, "writing", claim, "open('new', 'x')", "open('/usr/new', 'x')", EROFS)
+    return await compare(
+        sandbox, "writing", claim, "open('new', 'x')", "open('/usr/new', 'x')", EROFS, EACCES
+    )
 
 
 async def _network(sandbox: Sandbox) -> Finding:
@@ -86,4 +92,5 @@ async def _system_calls(sandbox: Sandbox) -> Finding:
     return await compare(sandbox, "system calls", claim, fork, f"unshare({_CLONE_NEWUSER})", EPERM)
 
 
-CHECKS = (_reading, _writing, _network, _processes, _privileges, _system_calls)
+CHECKS = (_reading, _writing, _network, _processes)
+OF_A_SHARED_KERNEL = (_privileges, _system_calls)

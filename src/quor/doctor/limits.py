@@ -1,7 +1,7 @@
 """Says by what means limits are held here, and runs into each of them."""
 
 from quor.doctor.finding import Finding
-from quor.sandbox import Limit, Limits, Sandbox
+from quor.sandbox import Limit, Limits, Sandbox, backend_name
 
 _MB = 1 << 20
 _SMALL = Limits(time=30, memory=64 * _MB, processes=8, disk=4 * _MB, output=_MB)
@@ -13,17 +13,23 @@ _EXCESSES: dict[Limit, str] = {
     "processes": "exec sh -c 'for each in $(seq 16); do sleep 5 & done'",
     "disk": "head -c 8M /dev/zero > large",
 }
+_NO_CGROUP = (
+    "Give Quor a cgroup of its own: `systemd-run --user --scope -p Delegate=yes ./quor …`, "
+    "or Delegate=yes in its service."
+)
+_NO_CGROUP_FOR_ENGINE = (
+    "Without root, an engine can set limits only under cgroup v2, in a session of systemd's."
+)
 
 
 def means(sandbox: Sandbox) -> Finding:
-    if sandbox.enforcement.startswith("cgroup"):
+    if sandbox.enforcement.startswith("cgroup") or "engine's limits" in sandbox.enforcement:
         return Finding("enforcement", "ok", sandbox.enforcement)
     return Finding(
         "enforcement",
         "warning",
         f"{sandbox.enforcement}: memory may overshoot its limit for a moment, and --cores has no effect",
-        "Give Quor a cgroup of its own: `systemd-run --user --scope -p Delegate=yes ./quor …`, "
-        "or Delegate=yes in its service.",
+        _NO_CGROUP if backend_name() == "bubblewrap" else _NO_CGROUP_FOR_ENGINE,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from quor.doctor.finding import Finding
 from quor.folders import cache_folder
-from quor.sandbox import Sandbox
+from quor.sandbox import Sandbox, backend_name
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,9 @@ async def try_out(sandbox: Sandbox, program: Program) -> Finding:
             return Finding(program.name, "ok", program.proves)
         last_words = result.text.strip().rpartition("\n")[2][-200:]
         problem = f"fails inside a sandbox: {result.problem or last_words or f'status {result.status}'}"
+    if backend_name() != "bubblewrap":
+        fix = "Programs come from the sandbox's image. Build it again from sandbox/Containerfile."
+        return Finding(program.name, "warning" if program.package else "failed", problem, fix)
     if program.package is None:
         fix = f"Delete {cache_folder()}/toolkit-*; it is built again at the next start."
         return Finding(program.name, "failed", problem, fix)
@@ -111,7 +114,8 @@ def _fix(program: Program, problem: str) -> str:
     found = next(filter(None, map(shutil.which, program.commands)), "")
     if found.startswith("/snap/") or "snap" in problem:
         return (
-            "It is a snap, and snaps cannot run in a sandbox. Install a build that comes as a .deb package."
+            "It is a snap, and snaps cannot run in a sandbox. Install a build that comes as a .deb package, "
+            "or podman, with QUOR_BACKEND=container."
         )
     installers = {"dnf": "dnf install", "pacman": "pacman -S"}
     installer = next((line for name, line in installers.items() if shutil.which(name)), "apt-get install")

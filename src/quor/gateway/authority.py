@@ -4,6 +4,7 @@ import functools
 import ipaddress
 import os
 import ssl
+import tempfile
 from datetime import date, timedelta
 
 from cryptography import x509
@@ -41,9 +42,7 @@ class Authority:
             .sign(self._key, hashes.SHA256())
         )
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        with open(os.memfd_create("certificate"), "wb", buffering=0) as file:  # `ssl` reads only from a path
-            file.write(certificate.public_bytes(_PEM) + _key_text(key))
-            context.load_cert_chain(f"/proc/self/fd/{file.fileno()}")
+        _load(context, certificate.public_bytes(_PEM) + _key_text(key))
         context.set_alpn_protocols(["http/1.1"])
 
         def check_name(_: object, asked: str | None, __: object) -> int | None:
@@ -105,3 +104,15 @@ def _name(text: str) -> x509.Name:
 
 def _key_text(key: ec.EllipticCurvePrivateKey) -> bytes:
     return key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+
+
+def _load(context: ssl.SSLContext, chain: bytes) -> None:
+    """`ssl` reads only from a path. Only on Linux can that be one in memory."""
+    if hasattr(os, "memfd_create"):
+        with open(os.memfd_create("certificate"), "wb", buffering=0) as memory:
+            memory.write(chain)
+            context.load_cert_chain(f"/proc/self/fd/{memory.fileno()}")
+    else:
+        with tempfile.NamedTemporaryFile(buffering=0) as file:
+            file.write(chain)
+            context.load_cert_chain(file.name)

@@ -51,11 +51,6 @@ class Toolkit:
         return {"LD_LIBRARY_PATH": f"{GUEST}/lib"} if (self.guest / "lib").exists() else {}
 
     @property
-    def npm_command(self) -> list[str]:
-        """For the host, which may have no Node of its own."""
-        return [str(self.folder / "bin/node"), str(self.folder / "bin/npm")]
-
-    @property
     def guest_command(self) -> list[str]:
         start = f"import sys; sys.path.insert(0, '{GUEST}'); from guest.main import main; main()"
         return [str(_INTERPRETER), "-I", "-S", "-c", start]

@@ -38,7 +38,7 @@ class Intervention(NamedTuple):
 
 
 def machine_cores() -> int:
-    return len(os.sched_getaffinity(0))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def share_out(total: float, wanted: Sequence[float]) -> list[float]:

@@ -37,7 +37,9 @@ def options(
     user, group = _identity(storage)
     given = [*WALLS, f"--user={user}:{group}", "--hostname=sandbox", "--workdir=/", "--cgroupns=private"]
     given += ["--ipc=private", "--init=false", "--no-healthcheck", "--stop-signal=KILL"]
-    given += limit_options(engine, limits, limits.cores)
+    memory = limits.memory + (limits.memory // 4 + _KERNEL_MEMORY if engine.has_own_kernel else 0)
+    given += [f"--memory={memory}", f"--memory-swap={memory}", process_option(engine, limits)]
+    given += core_options(limits.cores) if limits.cores else []
     (profile := folder / "seccomp.json").write_text(seccomp.profile())
     given.append(f"--security-opt=seccomp={profile}")
     if engine.is_podman:
@@ -67,19 +69,13 @@ def options(
     ]
 
 
-def limit_options(engine: Engine, limits: Limits, cores: float | None) -> list[str]:
-    """All of them, since podman's `update` resets those that it is not given."""
-    memory, processes = limits.memory, limits.processes + OURS
-    if engine.has_own_kernel:
-        memory, processes = memory + memory // 4 + _KERNEL_MEMORY, 4 * processes + _KERNEL_THREADS
-    quota = int(max(cores * _PERIOD, _LEAST_QUOTA)) if cores else -1
-    return [
-        f"--memory={memory}",
-        f"--memory-swap={memory}",
-        f"--pids-limit={processes}",
-        f"--cpu-period={_PERIOD}",
-        f"--cpu-quota={quota}",
-    ]
+def process_option(engine: Engine, limits: Limits) -> str:
+    most = limits.processes + OURS
+    return f"--pids-limit={4 * most + _KERNEL_THREADS if engine.has_own_kernel else most}"
+
+
+def core_options(cores: float) -> list[str]:
+    return [f"--cpu-period={_PERIOD}", f"--cpu-quota={int(max(cores * _PERIOD, _LEAST_QUOTA))}"]
 
 
 def bind(source: Path, target: str, access: str = "ro") -> str:

@@ -242,5 +242,11 @@ class _Container(Gauges):
         with suppress(SandboxError, OSError):
             while self._cores != self._wanted_cores:
                 self._cores = self._wanted_cores
-                options = confinement.limit_options(engine, self._limits, self._cores)
-                await engine.ask("update", *options, self._run.berth.container)
+                # podman cannot lift a quota. Some of its releases reset the limit on processes unless it is
+                # given again, and others do not know that option.
+                options = confinement.core_options(self._cores or os.cpu_count() or 1)
+                for more in ([confinement.process_option(engine, self._limits)], []):
+                    if not (
+                        await engine.ask("update", *options, *more, self._run.berth.container)
+                    ).returncode:
+                        break

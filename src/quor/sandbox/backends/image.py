@@ -41,6 +41,14 @@ async def ensure_image(engine: Engine) -> str:
     return image
 
 
+def main() -> None:
+    """For scripts/setup, so that the first session does not wait for it."""
+    try:
+        asyncio.run(ensure_image(Engine.find()))
+    except (StartError, OSError) as error:
+        sys.exit(f"quor: {error}")
+
+
 def doubt_image(engine: Engine, image: str) -> None:
     """After a start that failed: somebody may have pruned it."""
     _present.discard((engine, image))
