@@ -5,6 +5,7 @@ import re
 import select
 import shutil
 import socket
+import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from errno import EACCES, ECONNREFUSED, EPERM
@@ -14,11 +15,10 @@ import pytest
 
 from quor.operations.pods import PodRecords
 from quor.sandbox import Limits, Sandbox, SandboxStopped, StartError, View, backend
-from quor.sandbox.backends.kubernetes import isolation, orphans
+from quor.sandbox.backends.kubernetes import isolation, line, orphans
 from quor.sandbox.backends.kubernetes.api import Api
 from quor.sandbox.backends.kubernetes.backend import Kubernetes
-from quor.sandbox.backends.kubernetes.line import connect
-from quor.sandbox.backends.kubernetes.manifests import PORT, Ticket, control_pod
+from quor.sandbox.backends.kubernetes.manifests import PORT, Ticket, control_pod, sandbox_pod
 from quor.sandbox.backends.kubernetes.options import read_options
 from quor.sandbox.backends.kubernetes.pods import Pod
 from quor.sandbox.backends.kubernetes.volumes import claim_volume, name_of
@@ -102,7 +102,7 @@ async def test_a_pod_gives_commands_nothing_to_use(on_kubernetes, tmp_path):
         stranger.sendall(bytes(32))
         assert not stranger.recv(1)
         pod.start = lambda: asyncio.sleep(0, address)
-        (await connect(pod, ticket)).close()  # neither has kept the server out
+        (await line.connect(pod, ticket)).close()  # neither has kept the server out
     await pod.delete()
 
 
@@ -205,3 +205,27 @@ async def test_a_volume_that_comes_back_empty_is_restored(on_kubernetes, job):
     records = PodRecords(job.runtime.sessions._database, job.runtime.servers)
     assert await records.known_workspaces([workspace.id, "unknown"]) == {workspace.id}
     assert records.own_name in await records.living_servers()
+
+
+async def test_a_sandbox_outlasts_the_api_server_and_not_a_guest_that_will_not_kill(
+    on_kubernetes, storage, monkeypatch
+):
+    def disobedient(*arguments):
+        manifest = sandbox_pod(*arguments)
+        command = manifest["spec"]["containers"][0]["command"]
+        command[4] = command[4].replace("os.kill(int(order), _KILL)", "pass")
+        return manifest
+
+    impatient = line._code().replace(b"_KILL_PATIENCE = 30", b"_KILL_PATIENCE = .1")
+    monkeypatch.setattr(line, "_code", lambda: impatient)
+    monkeypatch.setattr(sys.modules[Kubernetes.__module__], "sandbox_pod", disobedient)
+    async with Sandbox(storage=storage) as sandbox:
+        with socket.socket() as silent, pytest.MonkeyPatch.context() as patch:
+            silent.bind(("127.0.0.1", 0))
+            patch.setenv("KUBERNETES_SERVICE_PORT", str(silent.getsockname()[1]))
+            await refused("The Kubernetes API could not be reached")
+            assert await backend().tree(storage) == "whole"
+            pid = int((await sandbox.run("sleep 500 & echo $!")).text)
+        sandbox.kill(pid)
+        with pytest.raises(SandboxStopped, match="could not be measured"):
+            await sandbox.run("sleep 200")
