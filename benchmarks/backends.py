@@ -2,7 +2,8 @@
 
     .venv/bin/python -m benchmarks.backends [ROW…]
 
-The rows for containers use the tests' private podman and small image. `current` measures whatever the
+The rows for containers use the tests' private podman and small image. The one for Kubernetes uses their
+control plane and stand-in node, so it leaves out a kubelet's seconds. `current` measures whatever the
 environment's settings choose, such as Docker or a real cluster, and only when it is asked for.
 """
 
@@ -19,6 +20,7 @@ from pathlib import Path
 from unittest import mock
 
 from quor.sandbox import Sandbox
+from tests.kubernetes import kubernetes
 from tests.programs import require
 from tests.sandbox import engine
 
@@ -39,6 +41,7 @@ ROWS: dict[str, Callable[[], AbstractContextManager[object]]] = {
     "bubblewrap": lambda: mock.patch.dict(os.environ, QUOR_BACKEND="bubblewrap"),
     "podman": podman,
     "gvisor": lambda: podman(QUOR_CONTAINER_RUNTIME=str(require("runsc"))),
+    "kubernetes": lambda: mock.patch.dict(os.environ, kubernetes().env),
     "current": nullcontext,
 }
 

@@ -11,7 +11,7 @@ blobsUrl: ""
 secretName: ""
 
 sandboxes:
-  # Required: the image built from deploy/sandbox.Containerfile.
+  # Required: the image built from src/quor/sandbox/Containerfile.
   image: ""
   # Made by the chart, for this release alone. By default the release's namespace, then -sandboxes.
   namespace: ""
