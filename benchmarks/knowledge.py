@@ -5,7 +5,8 @@
 
 `quality` writes each document as a file, syncs the folder, and scores the hits. `speed` stores 100,000
 passages made of the collection's sentences, with random vectors, and times its queries as a user who may read
-only some. With --keep, a later run finds the index in DIR. Exits with 1 if the target is missed.
+only some. With --keep, a later run finds the index in DIR. Exits with 1 if the target is missed. For
+PostgreSQL, set QUOR_DATABASE_URL to a new database.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 from sqlalchemy import select
 
-from quor.knowledge import documents, tables
+from quor.knowledge import documents, pgvector, tables
 from quor.knowledge.embeddings import STORED_AS
 from quor.knowledge.extraction import Section
 from quor.runtime import open_runtime
@@ -109,9 +110,10 @@ async def speed(runtime, folder, work):
             for number in range(SOURCES):
                 scope = ("organization", "group", "organization", "group", "private")[number % 5]
                 source = await knowledge.add(owner, "uploads", {}, scope=scope, group_ids=[group.id])
-                await database.write(
+                await database.write_slowly(
                     functools.partial(fill, source.id, sentences, knowledge.embedder.name, size)
                 )
+            await pgvector.copy_all(database)
         print(f"{SOURCES * DOCUMENTS * PASSAGES:,} passages stored in {perf_counter() - began:.0f} s")
     reader, seconds = await runtime.users.with_email("reader@example.com"), []
     for query, _ in judgements(folder)[:101]:

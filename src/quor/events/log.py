@@ -138,7 +138,8 @@ class Journal:
                 if isinstance(event, UserMessage | AssistantMessage) and event.text:
                     add_words(connection, self.session_id, [event.text])
 
-            await self._database.write(store)
+            # By itself it changes only this session's rows, so other sessions need not wait for its commit.
+            await self._database.write(store, lane=None if also else self.session_id)
             self._live.stored(event)
             self.on_append(event)
             return event

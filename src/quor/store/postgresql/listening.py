@@ -31,6 +31,11 @@ async def listening(address: Address, channel: str, listener: Listener) -> Async
             raise
         return made
 
+    try:
+        line = await dial()
+    except psycopg.Error as error:
+        raise address.explain(error) from None
+
     async def keep_hearing() -> None:
         nonlocal line
         tell = asyncio.get_running_loop().call_soon  # a listener's fault is logged, and does not end this
@@ -49,10 +54,6 @@ async def listening(address: Address, channel: str, listener: Listener) -> Async
                     line = await dial()
             tell(listener, None)
 
-    try:
-        line = await dial()
-    except psycopg.Error as error:
-        raise address.explain(error) from None
     task = asyncio.create_task(keep_hearing())
     try:
         yield
