@@ -44,9 +44,9 @@ class Destination:
             row = {"id": 1, "mark": self.mark, "place": str(self._s3.address), "settled": True}
             await database.execute(blob_store.insert().values(row))
             return
-        for row in await database.rows(select(deletions.c.name).filter_by(done=False)):
-            if all(part.isalnum() for part in row["name"].split("/")):
-                await Blobs(self._aside / "blobs" / row["name"]).delete_all()
+        for note in await database.rows(select(deletions.c.name).filter_by(done=False)):
+            if all(part.isalnum() for part in note["name"].split("/")):
+                await Blobs(self._aside / "blobs" / note["name"]).delete_all()
         await database.execute(deletions.delete())
 
 
