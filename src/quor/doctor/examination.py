@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from quor.doctor import backend, deployment, isolation, limits, network, previews, programs
+from quor.doctor import backend, deployment, isolation, limits, network, previews, programs, store
 from quor.doctor.finding import Finding
 from quor.sandbox import Sandbox, SandboxError
 
@@ -31,4 +31,6 @@ async def examine() -> AsyncIterator[Finding]:
     yield await previews.domain()
     yield deployment.data()
     yield deployment.disk()
+    yield await store.keys()
+    yield await store.blobs()
     yield await deployment.model()

@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, select
 from sqlalchemy.exc import IntegrityError
 
 from quor.store.database import Database, StoreError
-from quor.store.schema import metadata
 from quor.store.ties import key_check
 
 _VARIABLE = "QUOR_SECRET_KEYS"
@@ -85,7 +84,7 @@ class Vault:
             connection.execute(
                 table.update().where(table.c.sealed_key == old).values(sealed_key=self.seal(secret))
             )
-        return sum(table is not key_check for table, _ in sealed)
+        return sum(table.name != key_check.name for table, _ in sealed)
 
     def forget_shut(self, connection: Connection) -> int:
         """Removes the secrets that these keys do not open, and returns how many."""
@@ -93,7 +92,7 @@ class Vault:
         for table, sealed in shut:
             change = table.update().values(sealed_key=None) if table.c.sealed_key.nullable else table.delete()
             connection.execute(change.where(table.c.sealed_key == sealed))
-        return sum(table is not key_check for table, _ in shut)
+        return sum(table.name != key_check.name for table, _ in shut)
 
     def _shut(self, connection: Connection) -> list[tuple[Table, str]]:
         found, keys = _all_sealed(connection), self._keys()
@@ -125,7 +124,13 @@ def _checked(keys: list[bytes], source: str) -> list[bytes]:
 
 
 def _all_sealed(connection: Connection) -> list[tuple[Table, str]]:
-    tables = [table for table in metadata.sorted_tables if "sealed_key" in table.c]
+    """The database is asked for its tables, since a command need not have imported them all."""
+    tables = [
+        Table(name, MetaData(), Column("sealed_key", String, nullable=column["nullable"]))
+        for (_, name), columns in inspect(connection).get_multi_columns().items()
+        for column in columns
+        if column["name"] == "sealed_key"
+    ]
     return [(table, old) for table in tables for old in connection.scalars(select(table.c.sealed_key)) if old]
 
 
