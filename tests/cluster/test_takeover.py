@@ -22,7 +22,7 @@ def test_a_server_that_starts_leaves_the_others_sandboxes_alone_and_one_that_die
     session = session_on(first)
     session.send(f"echo kept > ~/note; {WAIT}")
     session.until("output_delta", "waiting")
-    twin, apart = fleet.start("a"), fleet.start("b")
+    twin, apart = fleet.start("a", drain_seconds=600), fleet.start("b")
     through(twin, session).client.ok("POST", f"{session.path}/files", files={"file": ("go", b"")})
     assert (session.until("turn_finished")["status"], results(session)) == ("completed", ["ok"])
 
@@ -59,7 +59,7 @@ def test_a_server_that_starts_leaves_the_others_sandboxes_alone_and_one_that_die
 
 def test_a_killed_server_is_followed_from_the_last_command_and_a_frozen_one_does_nothing_more(fleet, model):
     steady = fleet.start("steady")
-    killed, frozen = fleet.start("killed", lease_seconds=6), fleet.start("frozen", lease_seconds=6)
+    killed, frozen = fleet.start("killed"), fleet.start("frozen", lease_seconds=8)
     witness, pair = fleet.witness, {"k": session_on(killed), "f": session_on(frozen)}
     doomed = through(steady, session_on(frozen))
     for name, session in pair.items():
@@ -74,9 +74,16 @@ def test_a_killed_server_is_followed_from_the_last_command_and_a_frozen_one_does
     stale, doomed_tree, old_name = tree(frozen, pair["f"]), tree(frozen, doomed), names(frozen)
     killed.stop(signal.SIGKILL)
     freeze(frozen)
-    for session in pair.values():
-        answer = session.get("files/saved.txt")
-        assert answer.text == "saved\n" or (answer.status_code, "not answering" in answer.text) == (503, True)
+    answer = pair["k"].get("files/saved.txt")
+    assert (answer.status_code, "not answering" in answer.text, answer.headers["retry-after"]) == (
+        503,
+        True,
+        "2",
+    )
+    assert pair["k"].detail()["status"] == "running"
+    sql("UPDATE servers SET renewed_at = renewed_at - lease WHERE id = :id", id=names(killed)[0])
+    answer = pair["f"].get("files/saved.txt")  # it accepts the connection, and never answers
+    assert answer.status_code == 503 or answer.text == "saved\n"
     for session in pair.values():
         assert (session.until("turn_finished")["status"], results(session)) == (
             "completed",

@@ -145,6 +145,7 @@ class Cluster(Servers):
             self._stirred.clear()
             with suppress(QuorError, OSError):
                 self.members = await self._database.read(members_in)
+                await self._release_late()
                 judging = _clock() > self._wary_until
                 expired = judging and any(each.lease_spent > 1 for each in self.members.values())
                 if expired or self._abandoned():

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from sqlalchemy import Connection, select
 
@@ -33,6 +33,7 @@ class Servers:
         self._database = database
         self._files = files
         self._claims: set[str] = set()
+        self._unreleased: set[str] = set()
 
     async def alive(self) -> set[str]:
         """One that is not among them has died or lost its lease, for good. Whatever bears its name is an
@@ -69,12 +70,23 @@ class Servers:
                 await pause()
             yield
         finally:
-            try:
-                with suppress(StoreError):  # then it ends with this process
-                    release = claims.delete().filter_by(name=name, server_id=self.name)
-                    await asyncio.shield(self._database.execute(release))
-            finally:
-                self._claims.remove(name)
+            await asyncio.shield(self._release(name))
+
+    async def _release(self, name: str) -> None:
+        try:
+            await self._database.execute(claims.delete().filter_by(name=name, server_id=self.name))
+        except StoreError:
+            self._unreleased.add(name)
+        finally:
+            self._claims.remove(name)
+
+    async def _release_late(self) -> None:
+        """Those that an outage kept us from letting go, and for which others may be waiting."""
+        for name in self._unreleased - self._claims:
+            self._unreleased.remove(name)
+            if name not in self._claims:
+                self._claims.add(name)
+                await self._release(name)
 
     async def is_claimed(self, name: str) -> bool:
         return bool(await self._database.read(lambda connection: self._claimant(connection, name)))

@@ -49,6 +49,8 @@ async def serve(settings: Settings, host: str, port: int, tell: Callable[[str], 
     with _listen(host, port) as listener:
         while await _serve_once(settings, host, listener, tell):
             tell("Other servers took this one for dead. Its sandboxes are stopped, and it joins them anew.")
+            for number in (signal.SIGINT, signal.SIGTERM):  # until then there is nothing to drain
+                asyncio.get_running_loop().remove_signal_handler(number)
 
 
 async def _serve_once(

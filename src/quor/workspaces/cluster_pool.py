@@ -85,7 +85,8 @@ class ClusterWorkspaces(Workspaces):
         with suppress(QuorError):  # then they are free when this process has gone
             while True:
                 idle = [each for each in self._awake if each.id not in self._held]
-                await for_each(idle, lambda each: put_away(each, idle_for=0))
+                # Shielded, or the end of the drain would stop one before it had been saved.
+                await asyncio.shield(for_each(idle, lambda each: put_away(each, idle_for=0)))
                 busy = {each.id for each in self._known.values() if each.used or each.status != "stopped"}
                 await self._placements.release_all_but(busy | self._held.keys())
                 await asyncio.sleep(0.2)
