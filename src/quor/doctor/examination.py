@@ -1,8 +1,9 @@
 """The order of the checks."""
 
+import asyncio
 from collections.abc import AsyncIterator
 
-from quor.doctor import backend, deployment, isolation, limits, network, previews, programs, store
+from quor.doctor import backend, database, deployment, isolation, limits, network, previews, programs, store
 from quor.doctor.finding import Finding
 from quor.sandbox import Sandbox, SandboxError
 
@@ -32,5 +33,7 @@ async def examine() -> AsyncIterator[Finding]:
     yield deployment.data()
     yield deployment.disk()
     yield await store.keys()
+    if shared := await asyncio.to_thread(database.database):
+        yield shared
     yield await store.blobs()
     yield await deployment.model()

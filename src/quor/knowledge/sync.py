@@ -195,7 +195,8 @@ class Syncs:
                 if row["id"] in left:
                     values = {"passage_id": row["id"], "model": self._embedder.name, "vector": vector}
                     connection.execute(vectors.insert(), values)
-            pgvector.copy_new(connection)
+            if pgvector.in_use(connection):
+                pgvector.copy_new(connection)
 
         await self._database.write(store)
 
