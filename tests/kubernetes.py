@@ -61,6 +61,7 @@ def use_kubernetes(monkeypatch):
         pytest.skip("The stand-in for a Kubernetes node needs root, to give each Pod a user and a network.")
     for name, value in kubernetes().env.items():
         monkeypatch.setenv(name, value)
+    kubernetes().send("DELETE", "pods")  # those of processes that earlier tests killed
     return kubernetes()
 
 

@@ -103,7 +103,11 @@ async def test_a_pod_gives_commands_nothing_to_use(on_kubernetes, tmp_path):
         assert not stranger.recv(1)
         pod.start = lambda: asyncio.sleep(0, address)
         (await line.connect(pod, ticket)).close()  # neither has kept the server out
-    await pod.delete()
+    while living_pods(on_kubernetes)[0]["status"]["phase"] == "Running":  # it ends with its connection
+        await asyncio.sleep(0.05)
+    nobody = SimpleNamespace(living_servers=lambda: asyncio.sleep(0, set()))
+    later = datetime.now(UTC) + timedelta(minutes=2)
+    assert await orphans.collect_pods(Api(read_options()), nobody, later) == 1
 
 
 async def test_nothing_starts_unless_the_network_is_seen_to_be_closed(on_kubernetes, monkeypatch):
