@@ -36,7 +36,7 @@ async def ensure_image(engine: Engine) -> str:
         if (await engine.ask("image", "inspect", image)).returncode:
             if (asked := await engine.ask("info")).returncode:
                 raise engine.failure(asked.stderr)
-            await asyncio.to_thread(_get, engine, image)
+            await asyncio.to_thread(_get, engine, image, await _take_turn())
         _present.add((engine, image))
     return image
 
@@ -72,17 +72,27 @@ def _own_name(base: str) -> str:
     return f"localhost/quor-sandbox:{zlib.crc32(base.encode() + content):08x}"
 
 
-def _get(engine: Engine, image: str) -> None:
-    """Other sandboxes, of any process, wait for the first."""
+async def _take_turn() -> int:
+    """Other sandboxes, of any process, wait for the first. Not in threads: a server has only a few."""
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with open(cache_folder() / "image.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    while True:
+        lock = os.open(cache_folder() / "image.lock", os.O_CREAT | os.O_RDONLY, 0o644)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return lock
+        except BlockingIOError:
+            os.close(lock)
+        await asyncio.sleep(1)
+
+
+def _get(engine: Engine, image: str, lock: int) -> None:
+    with open(lock):
         if not subprocess.run(engine.command("image", "inspect", image), capture_output=True).returncode:
             return
         if os.environ.get("QUOR_SANDBOX_IMAGE"):
             command, fix = engine.command("pull", image), "Check QUOR_SANDBOX_IMAGE."
         else:
-            print("Building the sandbox's image (once; some minutes, and 3 GB)…", file=sys.stderr)
+            print("Building the sandbox's image (once; some minutes, and 4 GB)…", file=sys.stderr)
             base = [f"--build-arg=BASE={named}"] if (named := os.environ.get("QUOR_SANDBOX_BASE")) else []
             command = engine.command("build", *base, "--tag", image, "--file", _RECIPE, _PACKAGE)
             fix = "Mend that and try again, or build it elsewhere and name it in QUOR_SANDBOX_IMAGE."
