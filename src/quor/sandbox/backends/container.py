@@ -124,9 +124,9 @@ class _Run:
         with self._theirs, self._their_errors:
             self._client = subprocess.Popen(
                 ["/bin/sh", "-c", f'"$@" || {inspect} >ended 2>/dev/null', "sh", *run],
-                stdin=self._theirs,
-                stdout=self._theirs,
-                stderr=self._their_errors,
+                stdin=self._theirs.fileno(),
+                stdout=self._theirs.fileno(),
+                stderr=self._their_errors.fileno(),
                 cwd=folder,
                 start_new_session=True,
             )
@@ -169,7 +169,9 @@ class _Run:
     def _wait(self) -> None:
         if self._tether and self._tether.stdin:
             self._tether.stdin.close()
-        for process in filter(None, (self._tether, self._client, self._meter and self._meter.process)):
+        for process in filter(
+            None, (self._tether, self._client, self._meter.process if self._meter else None)
+        ):
             if not _ends(process, _EXIT_PATIENCE):
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
@@ -209,7 +211,9 @@ class _Container(Gauges):
         return await super().sample(thorough)
 
     def limits_reached(self) -> list[Limit]:
-        return [*super().limits_reached(), *(["memory"] if self._run.ran_out_of_memory else [])]
+        if self._run.ran_out_of_memory:
+            self._reached.append("memory")
+        return super().limits_reached()
 
     def slow_to(self, cores: float | None) -> None:
         self._wanted_cores = cores

@@ -23,7 +23,12 @@ class Meter:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                command, stdin=theirs, stdout=theirs, stderr=subprocess.PIPE, cwd="/", start_new_session=True
+                command,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.PIPE,
+                cwd="/",
+                start_new_session=True,
             )
         self._asking = asyncio.Lock()
         self._answer: asyncio.Task[bytes] | None = None
