@@ -14,7 +14,7 @@ ERASED = {
         "skills.owner_id",
     ),
     *("knowledge_sources.owner_id", "library_entries.owner_id", "my_sandboxes.user_id"),
-    *("queued_messages.sender_id", "password_resets.made_by"),
+    *("queued_messages.sender_id", "password_resets.made_by", "placements.user_id"),
 }
 KEPT = {
     *("audit.user_id", "usage_days.user_id", "usage_months.user_id"),

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, case, select
 from quor.accounts import User
 from quor.accounts.space_tables import space_members, spaces
 from quor.accounts.tables import users
+from quor.cluster.tables import placements
 from quor.errors import Conflict, NotFound
 from quor.knowledge import Knowledge
 from quor.knowledge.tables import sources
@@ -98,6 +99,7 @@ def _remove(connection: Connection, user: User) -> None:
     if connection.scalar(select(sessions.c.id).filter_by(owner_id=user.id).limit(1)):
         raise Conflict("One of their sessions is still being cleared away. Ask again in a moment.")
     connection.execute(my_sandboxes.delete().filter_by(user_id=user.id))
+    connection.execute(placements.update().filter_by(user_id=user.id).values(user_id=None))
     connection.execute(budgets.delete().filter_by(subject=user.id))
     connection.execute(spaces.delete().filter_by(id=user.id))  # the personal one
     connection.execute(users.delete().filter_by(id=user.id))
