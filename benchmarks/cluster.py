@@ -60,13 +60,15 @@ def trial(fleet: Fleet, count: int) -> bool:
     def note(text: str) -> None:
         print(f"{time.monotonic() - began:6.1f} s  {text}", flush=True)
 
-    with ThreadPoolExecutor(count) as threads:
+    def send(number: int) -> None:
+        steps = (
+            f"{witness.tell(f'{number}-{step}')} && echo {step} >> log; sleep 2" for step in range(STEPS)
+        )
+        through(servers[number % 3], sessions[number]).send("\n".join(steps))
+
+    with ThreadPoolExecutor(count) as threads, ThreadPoolExecutor(count) as senders:
         following = [threads.submit(follow, session, servers) for session in sessions]
-        for number, session in enumerate(sessions):
-            steps = (
-                f"{witness.tell(f'{number}-{step}')} && echo {step} >> log; sleep 2" for step in range(STEPS)
-            )
-            through(servers[number % 3], session).send("\n".join(steps))
+        list(senders.map(send, range(count)))
         eventually(lambda: len(witness.heard) >= count * STEPS // 4, PATIENCE)
         open_on = [sql(_AT_WORK, name=names(server)[0])[0][0] for server in servers]
         killed.stop(signal.SIGKILL)
@@ -82,6 +84,9 @@ def trial(fleet: Fleet, count: int) -> bool:
     note("all followers are done")
 
     endings = Counter(each["status"] for session in sessions for each in session.stored("turn_finished"))
+    for ending in (each for session in sessions for each in session.stored("turn_finished")):
+        if ending["status"] != "completed":
+            print(f"A turn ended as {ending['status']}: {ending['reason']}")
     stored = dict(sql("SELECT session_id, count(*) FROM events GROUP BY session_id"))
     seen = {session.id: [each["seq"] for each in session.events] for session in sessions}
     missed = sum(seqs != list(range(1, stored[key] + 1)) for key, seqs in seen.items())

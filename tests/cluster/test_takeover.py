@@ -6,7 +6,7 @@ import pytest
 from quor.cluster import Claimed, LeaseLost, join
 from quor.sessions.tables import sessions
 from quor.store import open_store
-from tests.cluster.fleet import freeze, names, session_on, thaw, through, tree
+from tests.cluster.fleet import freeze, names, obey, session_on, thaw, through, tree
 from tests.databases import new_postgresql, sql
 from tests.serving import eventually
 
@@ -119,6 +119,23 @@ def test_a_killed_server_is_followed_from_the_last_command_and_a_frozen_one_does
         "newer\n",
         404,
     )
+
+
+def test_a_turn_outlasts_a_write_that_the_database_cut_off(monkeypatch, model, server):
+    with new_postgresql(monkeypatch):
+        sql("CREATE SEQUENCE tries")
+        sql(
+            "CREATE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF nextval('tries') = 1 THEN "
+            "PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60); END IF; RETURN NEW; END $$"
+        )
+        sql("CREATE TRIGGER t BEFORE INSERT ON events FOR EACH ROW WHEN (NEW.seq = 4) EXECUTE FUNCTION cut()")
+        model.respond = obey
+        session = server.start().user().session()
+        assert (session.turn("echo once >> log")["status"], results(session)) == (
+            "completed",
+            ["interrupted"],
+        )
+        assert session.get("files/log").text == "once\n"
 
 
 async def test_a_process_that_was_taken_for_dead_can_write_nothing_and_its_claims_are_free(

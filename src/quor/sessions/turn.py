@@ -48,7 +48,7 @@ from quor.sessions.records import DELETED, Session
 from quor.sessions.repositories import Remote, describe_repository
 from quor.sessions.tables import queued_messages, sessions
 from quor.sessions.terms import Terms
-from quor.store import now
+from quor.store import Outage, now
 from quor.telemetry import metrics
 from quor.usage import OverBudget
 from quor.workspaces import Directory, Workspace
@@ -167,6 +167,8 @@ class Turn:
         except (BudgetExceeded, OverBudget) as error:
             self.access.record("limit", "blocked", str(error))
             ending = TurnFinished(status="interrupted", reason=str(error), limit=error.limit)
+        except Outage:
+            raise  # it stays open, and a worker takes it up again from the log
         except QuorError as error:
             ending = TurnFinished(status="failed", reason=str(error))
         except Exception as error:  # left open, it would fail again at every restart

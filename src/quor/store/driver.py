@@ -23,6 +23,10 @@ class StoreError(QuorError):
     pass
 
 
+class Outage(StoreError):
+    """The connection was lost, or a write was kept waiting. The same work may well succeed later."""
+
+
 class Driver(Protocol):
     shared: bool
 

@@ -1,14 +1,15 @@
 """A session's events, as a stream that can be picked up again at any point."""
 
 import time
-from collections.abc import AsyncIterator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Path, Query
 from pydantic import RootModel
 from starlette.responses import Response, StreamingResponse
 
+from quor.cluster import LeaseLost
 from quor.errors import NotFound
 from quor.events import AnyEvent, Delta, Record, ToolResult
 from quor.server.state import OwnSession, Quor, Secret, ServerState, State
@@ -44,10 +45,18 @@ async def stream_events(
     The comment `: live` marks the point at which the stream has caught up.
     """
     events = _follow(state, session, after if last_event_id is None else last_event_id, secret)
-    return EventStream(events, headers={"X-Accel-Buffering": "no"})
+    return EventStream(_while_leased(events), headers={"X-Accel-Buffering": "no"})
 
 
-async def _follow(state: State, session: Session, after: int, secret: str) -> AsyncIterator[str]:
+async def _while_leased(frames: AsyncGenerator[str, None]) -> AsyncIterator[str]:
+    """Then it ends as at a restart, and its reader connects again."""
+    async with aclosing(frames):
+        with suppress(LeaseLost):
+            async for frame in frames:
+                yield frame
+
+
+async def _follow(state: State, session: Session, after: int, secret: str) -> AsyncGenerator[str, None]:
     quor, session_id = state.runtime, session.id
     checked: float | None = None
     admitted = time.monotonic()

@@ -8,7 +8,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from quor.errors import QuorError, TooLarge
-from quor.store.driver import StoreError
+from quor.store.driver import Outage, StoreError
 
 # A connection that has been cut is noticed in about 15 s. The URL's own parameters come first.
 _DEFAULTS = {
@@ -64,7 +64,8 @@ class Address:
             advice = _ADVICE.get(code) or _ADVICE.get(code[:2], "Its log may say more.")
         else:
             advice = next((advice for sign, advice in _REFUSALS.items() if sign in cause), _LOST)
-        return StoreError(f"{self.name} could not be used ({cause}). {advice}")
+        kind = Outage if advice == _LOST or code in ("25P03", "55P03") else StoreError
+        return kind(f"{self.name} could not be used ({cause}). {advice}")
 
 
 def _parse(url: str) -> dict[str, Any]:
