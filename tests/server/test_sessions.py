@@ -52,7 +52,8 @@ def test_deleting_a_session_at_work_removes_its_rows_files_and_blobs_alone(api, 
     workspace = doomed.detail()["workspace_id"]
     api.ok("DELETE", doomed.path)
     assert api.get(doomed.path).status_code == 404
-    dump = str(all_rows() | {"audit": None})  # the one table that is meant to outlast a session
+    # The audit log outlasts a session, and a placement tells a server that was away to delete its copy.
+    dump = str(all_rows() | {"audit": None, "placements": None})
     assert (doomed.id in dump, workspace in dump, kept.id in dump) == (False, False, True)
     for folder in ("workspaces", "blobs"):
         assert [path.name for path in (quor_home / folder).glob("*/")] == [kept.detail()["workspace_id"]]
