@@ -871,7 +871,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Resources */
+        /**
+         * Get Resources
+         * @description The budget holds on each server, so `total` counts it once for each that has a sandbox of theirs.
+         */
         get: operations["get_resources"];
         put?: never;
         post?: never;
@@ -5692,7 +5695,7 @@ export interface components {
             last_access: string | null;
             /**
              * Awake
-             * @description How many of their workspaces have a sandbox on this server now.
+             * @description How many of their workspaces have a sandbox now.
              */
             awake: number;
             /** Directories */
@@ -8297,7 +8300,7 @@ export interface components {
          * StreamItem
          * @description The `data` of one server-sent event.
          */
-        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["ArtifactsChecked"] | components["schemas"]["Compacted"] | components["schemas"]["WorkspacePrepared"] | components["schemas"]["TurnsUndone"] | components["schemas"]["UndoReverted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
+        StreamItem: (components["schemas"]["UserMessage"] | components["schemas"]["AssistantMessage"] | components["schemas"]["ToolCall"] | components["schemas"]["ToolResult"] | components["schemas"]["TasksUpdated"] | components["schemas"]["SubagentStarted"] | components["schemas"]["QuestionAsked"] | components["schemas"]["QuestionAnswered"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["Notice"] | components["schemas"]["ArtifactsChecked"] | components["schemas"]["Compacted"] | components["schemas"]["WorkspacePrepared"] | components["schemas"]["WorkspaceMoved"] | components["schemas"]["TurnsUndone"] | components["schemas"]["UndoReverted"] | components["schemas"]["TurnFinished"]) | components["schemas"]["Delta"];
         /**
          * SubagentStarted
          * @description The first event with its `agent_id`. The subagent ends with the result of the call of that id.
@@ -9140,6 +9143,48 @@ export interface components {
              * @description In order, they are all its text.
              */
             passages: components["schemas"]["Passage"][];
+        };
+        /**
+         * WorkspaceMoved
+         * @description Another server took the workspace over, and made its files anew from their last checkpoint.
+         */
+        WorkspaceMoved: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id: string;
+            /**
+             * Seq
+             * @description 1, 2, 3… within the session, with no gaps. The log sets it.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Agent Id
+             * @description Null for the main agent; for a subagent, the id of the call that started it.
+             */
+            agent_id: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "workspace_moved";
+            /**
+             * Moved At
+             * Format: date-time
+             */
+            moved_at: string;
+            /**
+             * Saved At
+             * @description When that checkpoint was taken. Null if there was none.
+             */
+            saved_at: string | null;
         };
         /**
          * WorkspacePrepared
