@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.databases import sql
 from tests.fakes.hubspot import HubSpot
 from tests.fakes.model import ScriptedModel, call, say
 from tests.server.test_access import routes
@@ -198,6 +199,29 @@ def test_a_private_source_is_paused_and_removed_but_never_read(server, model):
     eventually(lambda: found(member) == 2)
     admin.ok("DELETE", f"/admin{path}")
     assert (found(member), member.ok("GET", "/knowledge/sources")) == (0, [])
+
+
+def test_a_deactivated_members_sources_are_not_synced(server, model):
+    admin = server.start(embedding_model="none").user("admin")
+    member = server.user()
+    theirs, ours = (
+        each.ok("POST", "/knowledge/sources", json={"kind": "uploads"}) for each in (member, admin)
+    )
+
+    def waiting():
+        return [id for (id,) in sql("SELECT id FROM knowledge_sources WHERE wanted OR phase != 'idle'")]
+
+    def after_a_sync_of_ours():
+        admin.ok("POST", f"/knowledge/sources/{ours['id']}/sync")
+        eventually(lambda: ours["id"] not in waiting())
+        return waiting()
+
+    eventually(lambda: not waiting())
+    admin.ok("POST", f"/admin/users/{member.user.id}/deactivate")
+    sql("UPDATE knowledge_sources SET wanted = true WHERE id = :id", id=theirs["id"])
+    assert after_a_sync_of_ours() == after_a_sync_of_ours() == [theirs["id"]]
+    admin.ok("POST", f"/admin/users/{member.user.id}/reactivate")
+    eventually(lambda: not after_a_sync_of_ours())
 
 
 def test_a_members_sandbox_is_stopped_and_their_directory_restored(server, api, model, quor_home):

@@ -13,6 +13,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, RowMapping, select
 
+from quor.accounts.tables import users
 from quor.apps import Apps
 from quor.cluster import Claimed, Servers
 from quor.errors import NotFound, QuorError
@@ -102,7 +103,8 @@ class Syncs:
         due = sources.c.wanted | (sources.c.phase != "idle")
         if interval:
             due |= sources.c.tried_at < now() - timedelta(seconds=interval)
-        query = select(sources.c.id).where(due, ~sources.c.paused)
+        left = select(users.c.id).where(users.c.id == sources.c.owner_id, ~users.c.active).exists()
+        query = select(sources.c.id).where(due, ~sources.c.paused, ~left)  # it would sign in as its owner
         query = query.order_by(sources.c.wanted.desc(), sources.c.tried_at.nulls_first())
         return [row["id"] for row in await self._database.rows(query)]
 
