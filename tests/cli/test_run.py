@@ -162,6 +162,7 @@ def test_an_unreachable_model_gets_one_line(quor, model, monkeypatch):
         assert_one_clear_line(quor("run", "Go"), "127.0.0.1")
 
 
+@pytest.mark.sqlite
 def test_a_database_that_cannot_grow_gets_one_line_and_loses_no_work(quor, model, tmp_path):
     model.script(say("Ready."))
     session = stored(quor("run", "Begin", "--json").stdout)[0]["session_id"]

@@ -133,6 +133,7 @@ async def test_a_python_built_for_old_systems_is_named(monkeypatch):
         await Sandbox().start()
 
 
+@pytest.mark.sqlite  # it counts this process's descendants, and PostgreSQL's come and go
 async def test_nothing_is_left_behind_even_by_a_cancelled_start(place):
     def traces():
         return set(os.listdir("/proc/self/fd")), descendants(os.getpid()), groups_of(os.getpid())

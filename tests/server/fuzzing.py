@@ -10,6 +10,7 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
 from tests.fakes.model import ScriptedModel, say
+from tests.postgresql import shared_server
 from tests.serving import Server
 
 EXAMPLES = int(os.environ.get("QUOR_TEST_EXAMPLES", "3"))
@@ -80,6 +81,8 @@ def statuses(operation, api, names, failures):
 
 def main():
     with ScriptedModel() as model, Server() as server:
+        if "QUOR_DATABASE_URL" in os.environ:  # that one is outside our network namespace
+            os.environ["QUOR_DATABASE_URL"] = shared_server().create()
         os.environ.update(model.env)
         model.respond = lambda request: say("Done.")
         api = server.start(max_repairs=0, embedding_model="none").user("admin")
