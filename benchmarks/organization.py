@@ -141,7 +141,11 @@ def populate(connection, caller):
     each("notices", owners * 5, lambda user: {"user_id": user, "key": new_id(), "title": prose(5)})
     each("directories", users, lambda user: {"owner_id": user, "name": "Work", "folder": "work"})
     each("shares", users, lambda user: {"owner_id": user, "session_id": new_id(), "scope": "organization"})
-    each("skills", users, lambda user: {"owner_id": user, "name": f"s-{user}", "scope": "private"})
+    each(
+        "skills",
+        users,
+        lambda user: {"owner_id": user, "name": f"s-{user}", "scope": "private", "version": user},
+    )
     each(
         "knowledge_sources",
         users,

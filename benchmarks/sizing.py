@@ -20,7 +20,7 @@ from tests.databases import sql
 from tests.fakes.model import ScriptedModel
 from tests.postgresql import PostgreSQL
 
-SESSIONS, STEPS, MB = 20, 20, 1 << 20
+SESSIONS, STEPS, MB = 10, 20, 1 << 20
 JOB = "\n".join(f"head -c 1500 /dev/urandom | base64 | tee {step}.txt" for step in range(STEPS))
 
 
