@@ -35,7 +35,7 @@ def prepare():
     gc.disable()
     for name in MODULES:
         importlib.import_module(name)
-    list(importlib.import_module("quor.server.api").prepared_routes())
+    importlib.import_module("quor.server.api").api_routes()
     importlib.import_module("pydantic_ai.messages").ModelMessagesTypeAdapter.rebuild()
     registries = importlib.import_module("quor.gateway.registries")
     registries._ask = importlib.import_module("tests.registry_answers").ask_once

@@ -107,7 +107,7 @@ class Argument(_Data):
 
 
 class Action(_Data):
-    name: Annotated[str, Field(pattern=r"^[\w./-]{1,128}$")]
+    name: Annotated[str, Field(pattern=r"^[\w./-]+$", max_length=128)]  # \w{1,128} takes 0.1 s to compile
     summary: str = Field(max_length=300)
     """In plain words, for the admin and for the user who is asked: "Post a message"."""
     notes: str = ""

@@ -17,7 +17,7 @@ def report_skipped(skipped: list[str]) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # the default collects hundreds of times during the imports, and frees nothing
+    gc.set_threshold(50_000)  # the default collects hundreds of times during a library's import, for nothing
     try:
         match sys.argv[1:]:
             case ["exec", "--", _, *_]:  # there is no option for Click to parse

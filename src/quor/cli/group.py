@@ -1,5 +1,6 @@
 """The group of commands. Each one's module loads on demand."""
 
+import gc
 import importlib
 
 import click
@@ -18,7 +19,10 @@ class _Quor(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        gc.disable()  # what imports make stays for good, so the collector need never walk through it
         command: click.Command = importlib.import_module(f"quor.cli.{cmd_name}").command
+        gc.freeze()
+        gc.enable()
         return command
 
 

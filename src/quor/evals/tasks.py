@@ -35,7 +35,7 @@ class Caps(BaseModel):
 class _Written(Caps):
     prompt: _Message
     follow_ups: list[_Message] = []
-    kind: str = Field(default="other", pattern=r"^[\w -]{1,30}$")
+    kind: str = Field(default="other", pattern=r"^[\w -]+$", max_length=30)
     attachments: list[str] | None = None
     knowledge: str | None = None
     repository: str | None = None

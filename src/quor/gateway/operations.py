@@ -5,17 +5,14 @@ Whatever two readers could take differently is refused, since the App's own serv
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Literal
 from urllib.parse import parse_qsl
 
-from graphql import GraphQLError, parse
-from graphql.language import ast
-
 Language = Literal["graphql", "git"]
 
-_MOST_TOKENS, _MOST_OPERATIONS = 50_000, 100
+_MOST_OPERATIONS = 100
 _DISPOSITION = re.compile(r"content-disposition:.*(?:\n[ \t].*)*", re.IGNORECASE)
 _PART_NAME = re.compile(r"""\bname\*?\s*=\s*["']?([^"';\r\n]+)""", re.IGNORECASE)
 _REF_UPDATE = re.compile(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ([!-~\x80-\xff]+)(?:\0.*)?\n?", re.DOTALL)
@@ -31,11 +28,13 @@ def operations_in(language: Language, query: str, body: bytes, whole: bool) -> t
         return tuple(sorted({f"git {verb}" for verb, _ in updates})) or ("git read",)
     if query or not whole:
         raise Unreadable("Send a GraphQL request as a JSON body of at most 1 MB, with no query string.")
+    from quor.gateway.root_fields import root_fields  # its library is slow to import, and few Apps need it
+
     try:
-        document = parse(_json(body)["query"], no_location=True, max_tokens=_MOST_TOKENS)
-    except (ValueError, TypeError, LookupError, RecursionError, GraphQLError):
+        operations = set(root_fields(_json(body)["query"]))
+    except (ValueError, TypeError, LookupError, RecursionError):
         raise Unreadable("Send one GraphQL request, as a JSON object with a valid `query`.") from None
-    if len(operations := set(_root_fields(document))) > _MOST_OPERATIONS:
+    if len(operations) > _MOST_OPERATIONS:
         raise Unreadable(f"Ask for at most {_MOST_OPERATIONS} different things in one GraphQL request.")
     return tuple(sorted(operations)) or ("query __typename",)
 
@@ -78,23 +77,3 @@ def _json(body: bytes) -> Any:
     if not isinstance(request, dict) or set(request) - {"query", "variables", "operationName"}:
         raise ValueError("a stored query could stand in for the one that was read")
     return request
-
-
-def _root_fields(document: ast.DocumentNode) -> Iterator[str]:
-    """Of every operation in it, whichever is named to run."""
-    fragments: dict[str, list[ast.SelectionNode]] = {}
-    for each in document.definitions:
-        if isinstance(each, ast.FragmentDefinitionNode):
-            fragments.setdefault(each.name.value, []).extend(each.selection_set.selections)
-    unspread = {kind: dict(fragments) for kind in ast.OperationType}  # each is walked once for a kind
-    for definition in document.definitions:
-        if isinstance(definition, ast.OperationDefinitionNode):
-            pending = [*definition.selection_set.selections]
-            while pending:
-                match selection := pending.pop():
-                    case ast.FieldNode() if selection.name.value != "__typename":
-                        yield f"{definition.operation.value} {selection.name.value}"
-                    case ast.InlineFragmentNode():
-                        pending += selection.selection_set.selections
-                    case ast.FragmentSpreadNode():
-                        pending += unspread[definition.operation].pop(selection.name.value, ())

@@ -37,7 +37,7 @@ def _as_host(text: str) -> str:
 
 RuleText = Annotated[str, Field(max_length=_LONGEST_RULE), AfterValidator(_as_rule)]
 Rules = Annotated[list[RuleText], Field(max_length=1000)]
-Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,63}$")]
+Name = Annotated[str, Field(pattern=r"^\w[\w.+-]*$", max_length=64)]
 PreviewHost = Annotated[str, Field(max_length=260), AfterValidator(_as_host)]
 
 

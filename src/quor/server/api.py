@@ -1,11 +1,11 @@
 """Puts the routers together. A router needs a login unless it is included here as public."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Depends
-from fastapi.routing import APIRoute, iter_route_contexts
+from fastapi import Depends
+from fastapi.routing import APIRoute
 from starlette.routing import BaseRoute
 
 from quor.server.problems import Problem
@@ -49,15 +49,22 @@ from quor.server.routes import (
     usage,
     users,
 )
-from quor.server.state import AUDITED, IN_DIRECTORY, IN_SESSION, require_admin, require_login
+from quor.server.routing import Routes
+from quor.server.state import AUDITED, IN_DIRECTORY, IN_SESSION, LOGGED_IN, require_admin
 
 _PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem, "description": "What is wrong"}}
 
 
 @cache
 def api_routes() -> list[BaseRoute]:
-    api = APIRouter(generate_unique_id_function=_namer(""))
-    include = partial(api.include_router, prefix="/api", responses=_PROBLEM)
+    routes: list[BaseRoute] = []
+
+    def include(router: Routes, guards: Sequence[Any] = (), prefix: str = "/api", name: str = "") -> None:
+        placed = router.placed(
+            prefix, dependencies=guards, responses=_PROBLEM, generate_unique_id_function=_namer(name)
+        )
+        routes.extend(placed.routes)
+
     for router in (entry.router, invitations.public_router, resets.router, sso.public_router):
         include(router)
     include(operations.probe_router)
@@ -88,19 +95,14 @@ def api_routes() -> list[BaseRoute]:
         usage,
         audit,
     ):
-        include(module.router, dependencies=[Depends(require_login), AUDITED])
+        include(module.router, [*LOGGED_IN, AUDITED])
     for prefix, owned in (
         ("/api/sessions/{session_id}", IN_SESSION),
         ("/api/directories/{directory_id}", IN_DIRECTORY),
     ):
         include(terminals.socket_router, prefix=prefix)
         for router in (files.router, terminals.router):
-            include(
-                router,
-                prefix=prefix,
-                dependencies=[Depends(require_login), owned],
-                generate_unique_id_function=_namer("directory_" * (owned is IN_DIRECTORY)),
-            )
+            include(router, [*LOGGED_IN, owned], prefix, "directory_" * (owned is IN_DIRECTORY))
     for router in (
         models.admin_router,
         users.router,
@@ -119,13 +121,8 @@ def api_routes() -> list[BaseRoute]:
         audit.admin_router,
         operations.admin_router,
     ):
-        include(router, dependencies=[Depends(require_admin)])
-    return api.routes
-
-
-def prepared_routes() -> Iterator[object]:
-    """FastAPI leaves a second's work on them to the first requests, unless something looks at each."""
-    return iter_route_contexts(api_routes())
+        include(router, [*LOGGED_IN, Depends(require_admin)])
+    return routes
 
 
 def _namer(prefix: str) -> Callable[[APIRoute], str]:

@@ -28,7 +28,7 @@ def create_app(state: State | None, names: Collection[str] = (), public_origin: 
         redirect_slashes=False,  # a redirect would name the host that a proxy hides
     )
     app.state.quor = state
-    app.router.routes += api_routes()  # to include them would have FastAPI work each out once more
+    app.router.routes += api_routes()
     app.mount("/", Page())
     origins = Origins(state.runtime.settings.preview_domain if state else None)
     explain_errors(app)

@@ -59,5 +59,5 @@ def _record(scope: Scope, status: int, began: float) -> None:
 
 def _template(scope: Scope) -> str:
     """The page, previews and addresses that lead nowhere have none."""
-    route = scope.get("fastapi", {}).get("effective_route_context") or scope.get("route")
+    route = scope.get("route")
     return getattr(route, "path_format", "") if hasattr(route, "endpoint") else "other"

@@ -16,7 +16,6 @@ from pydantic_ai.messages import ModelMessagesTypeAdapter
 from quor.cluster import Cluster
 from quor.errors import QuorError
 from quor.runtime import Runtime, open_runtime
-from quor.server.api import prepared_routes
 from quor.server.app import create_app
 from quor.server.memory import give_back_memory
 from quor.server.peers import Peers
@@ -152,8 +151,6 @@ def _listen(host: str, port: int) -> socket.socket:
 async def _warm_up(runtime: Runtime) -> None:
     """Libraries put off seconds of work until their first use, and a user should not wait for that."""
     runtime.gateway.registries()
-    for _ in prepared_routes():
-        await asyncio.sleep(0)
     ModelMessagesTypeAdapter.rebuild()
     with suppress(QuorError):  # the first turn will report it
         spec = await runtime.catalogue.find(None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import APIKeyCookie, HTTPBearer
 from pydantic import BaseModel
 from starlette.requests import HTTPConnection
 
@@ -24,6 +24,7 @@ from quor.telemetry.logs import add_context
 from quor.workspaces import Directory
 
 COOKIE = "quor_login"
+_BEARER, _COOKIE = HTTPBearer(auto_error=False), APIKeyCookie(name=COOKIE, auto_error=False)
 _M = TypeVar("_M", bound=BaseModel)
 
 # All that answers where Sandbox is off for the caller: their own account, and what an admin's pages need.
@@ -79,29 +80,21 @@ def site_address(quor: Runtime, request: Request) -> str:
     return str(quor.settings.public_url or page_origin(request)).rstrip("/")
 
 
-async def _runtime(state: ServerState) -> Runtime:
-    return state.runtime
+# These call each other, since FastAPI would walk their dependencies anew at each mention, in every request.
+async def _runtime(request: Request) -> Runtime:
+    return (await _state(request)).runtime
 
 
-async def _secret(
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
-    cookie: Annotated[str | None, Depends(APIKeyCookie(name=COOKIE, auto_error=False))],
-) -> str:
-    return bearer.credentials if bearer else cookie or ""
+async def _secret(request: Request) -> str:
+    bearer = await _BEARER(request)
+    return bearer.credentials if bearer else await _COOKIE(request) or ""
 
 
 Quor = Annotated[Runtime, Depends(_runtime)]
 Secret = Annotated[str, Depends(_secret)]
 
 
-async def _call(request: Request) -> str:
-    return f"{request.method} {request.scope['path']}"
-
-
-Call = Annotated[str, Depends(_call)]
-
-
-async def require_login(quor: Quor, secret: Secret, call: Call = "") -> User:
+async def require_login(quor: Runtime, secret: str, call: str = "") -> User:
     if user := await quor.tokens.account(secret):
         add_context(user=user.id)
         administering = user.role == "admin" and _ADMINISTRATION.fullmatch(call)
@@ -112,7 +105,15 @@ async def require_login(quor: Quor, secret: Secret, call: Call = "") -> User:
     raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
-Caller = Annotated[User, Depends(require_login)]
+async def caller_of(request: Request) -> User:
+    call = f"{request.method} {request.scope['path']}"
+    return await require_login(await _runtime(request), await _secret(request), call)
+
+
+Caller = Annotated[User, Depends(caller_of)]
+WAYS_IN = (Depends(_BEARER), Depends(_COOKIE))
+"""Only for the API's description."""
+LOGGED_IN = (*WAYS_IN, Depends(caller_of))
 
 
 async def _audited(request: Request, quor: Quor, caller: Caller) -> AsyncIterator[None]:

@@ -5,27 +5,30 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 
+_VERSIONS = Path(__file__).with_name("migrations") / "versions"
 _COPIES_KEPT = 3
 _ALONE = threading.Lock()  # Alembic keeps its connection in globals, and `quor eval` opens databases at once
 
 
 def known_revisions() -> list[str]:
-    """The newest first."""
-    return [each.revision for each in ScriptDirectory.from_config(_config()).walk_revisions()]
+    """The newest first. A migration's file is named by its revision."""
+    return sorted((path.name.partition("_")[0] for path in _VERSIONS.glob("[0-9]*.py")), reverse=True)
 
 
 def revision_of(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def migrate(connection: Connection, revision: str) -> None:
-    config = _config()
+    from alembic import command  # a quarter of a second, which only an upgrade needs
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", "quor.store:migrations")
     config.attributes["connection"] = connection
     with _ALONE:
         command.upgrade(config, revision)
@@ -46,9 +49,3 @@ def keep_copy(database: Path, revision: str) -> None:
         partial.unlink(missing_ok=True)
     for old in sorted(folder.glob("quor-*.db"), key=lambda path: path.stat().st_mtime_ns)[:-_COPIES_KEPT]:
         old.unlink()
-
-
-def _config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", "quor.store:migrations")
-    return config

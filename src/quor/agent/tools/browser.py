@@ -42,7 +42,7 @@ class Browser(Tool):
     action: Literal["open", "read", "click", "type", "press", "select", "back", "screenshot", "close"]
     url: str | None = None
     """To open: an address, or a file's path."""
-    ref: str | None = Field(default=None, pattern=r"^\w{1,20}$")
+    ref: str | None = Field(default=None, pattern=r"^\w+$", max_length=20)
     """The element, from the latest tree. A screenshot scrolls to it."""
     label: str | None = None
     """That element's name in the tree, so that the user can tell what you act on."""

@@ -16,7 +16,7 @@ class ReadDocument(Tool):
     concurrent = True
     repeatable = True
 
-    id: str = Field(pattern=r"^\w{1,100}$")
+    id: str = Field(pattern=r"^\w+$", max_length=100)
     page: int | None = Field(default=None, ge=1)
     """Of a long text, from 1."""
     save_as: str | None = None

@@ -1,13 +1,14 @@
 """The caller's own account: password and API tokens."""
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel, Field, SecretStr
 
 from quor.accounts import Account, Password, Token, WrongPassword
 from quor.server.logins import address_of, start_login
+from quor.server.routing import Routes
 from quor.server.state import COOKIE, Caller, Quor, Secret, ServerState
 
-router = APIRouter(tags=["account"])
+router = Routes(tags=["account"])
 
 
 class PasswordChange(BaseModel):

@@ -1,6 +1,6 @@
 """Apps as an admin manages them."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import BaseModel, Field, SecretStr
 
 from quor.apps import OTHERWISE, App, NewApi, NewMcpServer, add_api, add_mcp_server
@@ -8,9 +8,10 @@ from quor.apps.roster import ConnectedMember
 from quor.gateway import Ruling
 from quor.server.paging import Found, Searched
 from quor.server.routes.apps import AppDetail, AppInfo, callback_url, describe
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(prefix="/admin/apps", tags=["admin"])
+router = Routes(prefix="/admin/apps", tags=["admin"])
 
 
 class ManagedApp(AppInfo):

@@ -1,13 +1,13 @@
 """Answering what the gateway or the permission mode has asked."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.errors import Forbidden, NotFound
 from quor.gateway import Approval, Decision
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSession, Quor, require_editor
 
-router = APIRouter(tags=["approvals"])
+router = Routes(tags=["approvals"])
 
 
 class Answer(BaseModel):

@@ -2,15 +2,16 @@
 
 from typing import Literal
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import BaseModel, Field, SecretStr
 
 from quor.apps import App, Connection, Effect
 from quor.gateway import Ruling
 from quor.runtime import Runtime
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor, site_address
 
-router = APIRouter(prefix="/apps", tags=["apps"])
+router = Routes(prefix="/apps", tags=["apps"])
 
 CALLBACK = "/apps/callback"  # a place in the page, which then calls the route of the same name
 

@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.deliverables import Artifact, Listener, list_outputs
 from quor.errors import NotFound
 from quor.events import ArtifactCheck, ArtifactsChecked, Finding, Source
 from quor.server.paging import Offset, PageSize
+from quor.server.routing import Routes
 from quor.server.state import OwnSandbox, OwnSession, Quor
 from quor.sessions import Receipt, is_checked, receipt_for
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["artifacts"])
+router = Routes(prefix="/sessions/{session_id}", tags=["artifacts"])
 
 
 class CheckedArtifact(Artifact):

@@ -1,12 +1,13 @@
 """Uploading files to a session."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 
 from quor.server import uploads
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor, TakenSession
 from quor.sessions import Upload, UploadLimits
 
-router = APIRouter(tags=["attachments"])
+router = Routes(tags=["attachments"])
 
 
 @router.get("/attachment-limits")

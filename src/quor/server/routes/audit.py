@@ -4,15 +4,16 @@ import dataclasses
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from quor.gateway import AuditEntry, AuditFilter
 from quor.server.downloads import Download, download
+from quor.server.routing import Routes
 from quor.server.spreadsheets import as_csv
 from quor.server.state import OwnSession, Quor
 
-router = APIRouter(tags=["audit"])
-admin_router = APIRouter(prefix="/admin/audit", tags=["admin"])
+router = Routes(tags=["audit"])
+admin_router = Routes(prefix="/admin/audit", tags=["admin"])
 
 Wanted = Annotated[AuditFilter, Query()]
 

@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from quor.accounts import User
 from quor.errors import QuorError
 from quor.runtime import Runtime
 from quor.server.routes.my_sandbox import WHILE_RUNNING
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnDirectory, Quor
 from quor.workspaces import Availability, Directory, DirectoryName, DirectorySettings, SandboxStatus
 
-router = APIRouter(prefix="/directories", tags=["directories"])
+router = Routes(prefix="/directories", tags=["directories"])
 
 
 class NewDirectory(DirectorySettings):

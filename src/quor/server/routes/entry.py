@@ -2,14 +2,15 @@
 
 from typing import Literal
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel, Field, SecretStr
 
 from quor.accounts import Account, Email, Password
 from quor.server.logins import address_of, start_login
+from quor.server.routing import Routes
 from quor.server.state import Quor, ServerState, setup_claim
 
-router = APIRouter(tags=["entry"])
+router = Routes(tags=["entry"])
 
 
 class Health(BaseModel):

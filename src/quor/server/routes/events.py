@@ -5,17 +5,18 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Path, Query
+from fastapi import Header, Path, Query
 from pydantic import RootModel
 from starlette.responses import Response, StreamingResponse
 
 from quor.cluster import LeaseLost
 from quor.errors import NotFound
 from quor.events import AnyEvent, Delta, Record, ToolResult
+from quor.server.routing import Routes
 from quor.server.state import OwnSession, Quor, Secret, ServerState, State
 from quor.sessions import Session
 
-router = APIRouter(prefix="/sessions/{session_id}/events", tags=["events"])
+router = Routes(prefix="/sessions/{session_id}/events", tags=["events"])
 
 _HEARTBEAT_SECONDS = 10
 _RECHECK_SECONDS = 1

@@ -7,7 +7,7 @@ from contextlib import aclosing
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
 from quor.deliverables import Sheet, can_render, export_docx, is_workbook, read_sheet, render_page
@@ -19,10 +19,11 @@ from quor.sandbox.transfer import MAX_EXPORTED_FILES
 from quor.server import uploads
 from quor.server.downloads import Download, download
 from quor.server.paging import Offset, PageSize
+from quor.server.routing import Routes
 from quor.server.state import OwnPlace, OwnSandbox
 from quor.workspaces import archive, clean_path
 
-router = APIRouter(tags=["files"])
+router = Routes(tags=["files"])
 
 _PREVIEW_BYTES = 256 * 1024
 

@@ -1,13 +1,13 @@
 """Groups: admins make them, and members share with their own."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.accounts import Group, GroupName
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(tags=["groups"])
-admin_router = APIRouter(prefix="/admin/groups", tags=["admin"])
+router = Routes(tags=["groups"])
+admin_router = Routes(prefix="/admin/groups", tags=["admin"])
 
 
 class GroupDraft(BaseModel):

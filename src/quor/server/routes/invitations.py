@@ -2,23 +2,24 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 
 from quor.accounts import Account, Email, Invitation, LinkSecret, Password, Role
 from quor.server import letters
 from quor.server.logins import start_login
 from quor.server.paging import Offset
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor, site_address
 
-public_router = APIRouter(prefix="/invitation", tags=["entry"])
-admin_router = APIRouter(prefix="/admin/invitations", tags=["admin"])
+public_router = Routes(prefix="/invitation", tags=["entry"])
+admin_router = Routes(prefix="/admin/invitations", tags=["admin"])
 
 
 class NewInvitations(BaseModel):
     emails: list[Email] = Field(min_length=1, max_length=100)
     role: Role = "member"
-    groups: list[Annotated[str, StringConstraints(pattern=r"^\w{1,100}$")]] = Field(
+    groups: list[Annotated[str, StringConstraints(pattern=r"^\w+$", max_length=100)]] = Field(
         default=[], max_length=100
     )
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import Query, Request
 from pydantic import BaseModel, Field, StringConstraints
 
 from quor.knowledge import (
@@ -16,9 +16,10 @@ from quor.knowledge import (
 )
 from quor.server import uploads
 from quor.server.paging import Offset
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(prefix="/knowledge", tags=["knowledge"])
+router = Routes(prefix="/knowledge", tags=["knowledge"])
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 

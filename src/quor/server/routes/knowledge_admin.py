@@ -1,13 +1,13 @@
 """Every source of knowledge, as an admin governs them. No route here gives what a source holds."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel
 
 from quor.knowledge import OverseenSource
 from quor.server.paging import Found, Searched
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(prefix="/admin/knowledge/sources", tags=["admin"])
+router = Routes(prefix="/admin/knowledge/sources", tags=["admin"])
 
 
 class SourcePause(BaseModel):

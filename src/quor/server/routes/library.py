@@ -1,15 +1,16 @@
 """The caller's Library."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import BaseModel, Field
 
 from quor.library import LibraryEntry, LibraryLimits
 from quor.server import uploads
 from quor.server.downloads import Download, download
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 from quor.workspaces import pack
 
-router = APIRouter(prefix="/library", tags=["library"])
+router = Routes(prefix="/library", tags=["library"])
 
 
 class LibraryListing(BaseModel):

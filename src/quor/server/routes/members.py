@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from quor.accounts import Held, Member, MemberPage, MemberSearch, Rollout
 from quor.server import letters
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor, site_address
 
-router = APIRouter(prefix="/admin", tags=["admin"])
+router = Routes(prefix="/admin", tags=["admin"])
 
 
 class OrganizationSwitch(BaseModel):

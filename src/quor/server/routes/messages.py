@@ -1,12 +1,12 @@
 """Sending a message, and changing one that has not started."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSession, Quor, role_for
 from quor.sessions import MessageText, QueuedMessage
 
-router = APIRouter(prefix="/sessions/{session_id}/messages", tags=["messages"])
+router = Routes(prefix="/sessions/{session_id}/messages", tags=["messages"])
 
 
 class Message(BaseModel):

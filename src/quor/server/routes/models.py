@@ -1,6 +1,5 @@
 """The models that users can pick, and how an admin sets them up."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field, HttpUrl, SecretStr
 
 from quor.catalogue import Offer, Price
@@ -8,10 +7,11 @@ from quor.errors import QuorError
 from quor.models import ModelSpec
 from quor.models.hosted import HOSTED
 from quor.models.settings import Provider
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(prefix="/models", tags=["models"])
-admin_router = APIRouter(prefix="/admin/models", tags=["admin"])
+router = Routes(prefix="/models", tags=["models"])
+admin_router = Routes(prefix="/admin/models", tags=["admin"])
 
 _NEED_ADDRESS = ("compatible", "azure")
 

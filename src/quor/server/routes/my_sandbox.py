@@ -3,16 +3,17 @@
 from datetime import datetime
 from typing import Literal
 
-from fastapi import APIRouter, Depends
+from fastapi import Depends
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
 from quor.runtime import Runtime
 from quor.sandbox import SandboxError
+from quor.server.routing import Routes
 from quor.server.state import AskPeers, Caller, Quor
 from quor.workspaces import InstalledTool, MySandboxStatus, machine_cores, purpose_of
 
-router = APIRouter(prefix="/my-sandbox", tags=["my sandbox"])
+router = Routes(prefix="/my-sandbox", tags=["my sandbox"])
 
 _MOST_LISTED = 100  # processes of one sandbox
 _LONGEST_COMMAND = 500

@@ -1,13 +1,13 @@
 """The organization's network policy and credentials."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.gateway import CredentialInfo, NetworkMode, NewCredential, Policy
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(tags=["network"])
-admin_router = APIRouter(prefix="/admin", tags=["admin"])
+router = Routes(tags=["network"])
+admin_router = Routes(prefix="/admin", tags=["admin"])
 
 
 class Network(BaseModel):

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 from quor.notices import InboxNotice, MailServer, NoticeChoices
 from quor.server.paging import Offset
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(prefix="/notices", tags=["notices"])
-admin_router = APIRouter(prefix="/admin/mail", tags=["admin"])
+router = Routes(prefix="/notices", tags=["notices"])
+admin_router = Routes(prefix="/admin/mail", tags=["admin"])
 
 _Name = Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")]
 

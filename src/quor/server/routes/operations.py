@@ -3,17 +3,18 @@
 import secrets
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
 from quor.operations import Expired, ReadinessCheck
 from quor.organization import RetentionPolicy
-from quor.server.state import Call, Caller, Quor, Secret, ServerState, require_admin, require_login
+from quor.server.routing import Routes
+from quor.server.state import WAYS_IN, Caller, Quor, Secret, ServerState, caller_of, require_admin
 
-probe_router = APIRouter(tags=["operations"])
-admin_router = APIRouter(prefix="/admin", tags=["admin"])
+probe_router = Routes(tags=["operations"])
+admin_router = Routes(prefix="/admin", tags=["admin"])
 
 
 class Readiness(BaseModel):
@@ -29,12 +30,12 @@ async def ready(state: ServerState, response: Response) -> Readiness:
     return Readiness(status="ready")
 
 
-@probe_router.get("/admin/metrics", response_class=PlainTextResponse)
-async def get_metrics(quor: Quor, secret: Secret, call: Call) -> Response:
+@probe_router.get("/admin/metrics", response_class=PlainTextResponse, dependencies=WAYS_IN)
+async def get_metrics(quor: Quor, secret: Secret, request: Request) -> Response:
     """In Prometheus's text format, for an admin or for the bearer of QUOR_METRICS_TOKEN."""
     token = quor.settings.metrics_token
     if not (token and secrets.compare_digest(secret.encode(), token.get_secret_value().encode())):
-        await require_admin(await require_login(quor, secret, call), None)
+        await require_admin(await caller_of(request), None)
     await quor.condition.update_gauges()
     return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

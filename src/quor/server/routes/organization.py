@@ -1,14 +1,14 @@
 """The organization's standing instructions and upload limits."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.errors import QuorError
 from quor.organization import MOST_INSTRUCTIONS, UploadChoices
 from quor.sandbox import format_size
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 
-router = APIRouter(prefix="/admin", tags=["admin"])
+router = Routes(prefix="/admin", tags=["admin"])
 
 _LIMITS = {
     "attachment_size": "the largest attachment",

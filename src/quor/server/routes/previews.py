@@ -3,7 +3,7 @@
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from quor.deliverables import read_app
@@ -14,6 +14,7 @@ from quor.previews.origins import Origins
 from quor.server.downloads import Download, download
 from quor.server.previews.door import ENTRANCE
 from quor.server.previews.headers import SANDBOX
+from quor.server.routing import Routes
 from quor.server.state import (
     IN_SESSION,
     Caller,
@@ -27,7 +28,7 @@ from quor.server.state import (
 )
 from quor.workspaces import pack
 
-router = APIRouter(tags=["previews"])
+router = Routes(tags=["previews"])
 
 _WAIT_SECONDS = 20
 

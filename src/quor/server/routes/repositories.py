@@ -2,16 +2,17 @@
 
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from quor.apps import find_action
 from quor.errors import QuorError
 from quor.runtime import Runtime
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 from quor.sessions.repositories import repository_name
 
-router = APIRouter(prefix="/repositories", tags=["repositories"])
+router = Routes(prefix="/repositories", tags=["repositories"])
 
 _Listed = TypeVar("_Listed")
 

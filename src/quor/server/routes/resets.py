@@ -2,7 +2,7 @@
 
 import logging
 
-from fastapi import APIRouter, BackgroundTasks, Request, Response
+from fastapi import BackgroundTasks, Request, Response
 from pydantic import BaseModel
 
 from quor.accounts import Account, Email, LinkSecret, Password
@@ -10,11 +10,12 @@ from quor.errors import Conflict
 from quor.runtime import Runtime
 from quor.server import letters
 from quor.server.logins import start_login
+from quor.server.routing import Routes
 from quor.server.state import Quor
 
 logger = logging.getLogger(__name__)
 
-router = APIRouter(prefix="/password-reset", tags=["entry"])
+router = Routes(prefix="/password-reset", tags=["entry"])
 
 
 class AccountAddress(BaseModel):

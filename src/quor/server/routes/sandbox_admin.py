@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import Depends, Query
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
@@ -11,10 +11,11 @@ from quor.errors import Conflict, NotFound
 from quor.runtime import Runtime
 from quor.sandbox.limits import format_size
 from quor.server.paging import Found, Search
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 from quor.workspaces import Availability, Binding, MySandboxStatus, Standing
 
-router = APIRouter(prefix="/admin", tags=["admin"])
+router = Routes(prefix="/admin", tags=["admin"])
 
 
 class SandboxSearch(Search):

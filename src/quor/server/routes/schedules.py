@@ -4,7 +4,7 @@ from contextlib import aclosing
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
@@ -15,12 +15,13 @@ from quor.runtime import Runtime
 from quor.schedules import Draft, Plan, Run, Schedule, ScheduleFile
 from quor.server import uploads
 from quor.server.paging import Offset
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSession, Quor
 from quor.sessions import Upload
 from quor.store import now
 from quor.workspaces import Workspace
 
-router = APIRouter(tags=["schedules"])
+router = Routes(tags=["schedules"])
 
 Limit = Annotated[int, Query(ge=1, le=500)]
 

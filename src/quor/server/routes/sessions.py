@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from quor.accounts import User
@@ -13,12 +13,13 @@ from quor.gateway import Approval, NetworkMode
 from quor.gateway.policy import narrower
 from quor.runtime import Runtime
 from quor.server.paging import Offset
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSession, Quor, role_for
 from quor.sessions import PermissionMode, QueuedMessage, Session, Upload
 from quor.sessions.repositories import Remote
 from quor.workspaces import SandboxStatus
 
-router = APIRouter(prefix="/sessions", tags=["sessions"])
+router = Routes(prefix="/sessions", tags=["sessions"])
 
 
 class FromRepository(BaseModel):

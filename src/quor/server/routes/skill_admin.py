@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.organization import Sharers
 from quor.server.paging import Found, Searched
 from quor.server.routes.skills import SkillText
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor
 from quor.skills import BuiltInSkill, SharedSkill
 
-router = APIRouter(tags=["skills"])
-admin_router = APIRouter(prefix="/admin/skills", tags=["admin"])
+router = Routes(tags=["skills"])
+admin_router = Routes(prefix="/admin/skills", tags=["admin"])
 
 
 class SkillPolicy(BaseModel):

@@ -1,6 +1,6 @@
 """Skills: importing, writing and sharing them."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import BaseModel, Field
 
 from quor.errors import QuorError
@@ -8,11 +8,12 @@ from quor.server import uploads
 from quor.server.downloads import Download, download
 from quor.server.guard import MAX_BODY
 from quor.server.routes.files import inside
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSession, Quor, ShownSandbox
 from quor.skills import MOST_BYTES, Scope, Skill, SkillFile, find_bundles, from_git, from_upload
 from quor.workspaces import pack
 
-router = APIRouter(tags=["skills"])
+router = Routes(tags=["skills"])
 
 
 class SkillDetail(Skill):

@@ -1,13 +1,13 @@
 """Spaces, their settings and their members."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel
 
 from quor.accounts import Email
 from quor.accounts.spaces import PERSONAL, Space, SpaceMember, SpaceName, SpaceRole, SpaceSettings
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSpace, Quor
 
-router = APIRouter(prefix="/spaces", tags=["spaces"])
+router = Routes(prefix="/spaces", tags=["spaces"])
 
 
 class NewSpace(BaseModel):

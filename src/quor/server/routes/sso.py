@@ -4,7 +4,7 @@ import re
 import secrets
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import AfterValidator, BaseModel, Field, SecretStr
 
 from quor.accounts import Account, LinkSecret, User
@@ -12,10 +12,11 @@ from quor.accounts.sso import ATTEMPT_LIFE, LocalPath, Provider, Refused, Trial
 from quor.errors import Forbidden
 from quor.runtime import Runtime
 from quor.server.logins import set_cookie, start_login
+from quor.server.routing import Routes
 from quor.server.state import Caller, Quor, site_address
 
-public_router = APIRouter(prefix="/sso", tags=["entry"])
-admin_router = APIRouter(prefix="/admin/sso", tags=["admin"])
+public_router = Routes(prefix="/sso", tags=["entry"])
+admin_router = Routes(prefix="/admin/sso", tags=["admin"])
 
 CALLBACK = "/sso/callback"
 _BROWSER_COOKIE = "quor_sign_in"

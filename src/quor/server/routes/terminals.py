@@ -20,7 +20,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
+from fastapi import HTTPException, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -28,14 +28,15 @@ from quor.cluster import Elsewhere
 from quor.errors import Conflict, Forbidden, NotFound
 from quor.sandbox import SandboxError, Size
 from quor.sandbox.terminal import MAX_SIDE
+from quor.server.routing import Routes
 from quor.server.state import COOKIE, OwnPlace, ShownPlace, require_login, shown_place
 from quor.sessions import Place
 from quor.store import StoreError
 from quor.tasks import until_first
 from quor.workspaces import Terminal
 
-router = APIRouter(prefix="/terminals", tags=["terminals"])
-socket_router = APIRouter(prefix="/terminals")
+router = Routes(prefix="/terminals", tags=["terminals"])
+socket_router = Routes(prefix="/terminals")
 """It checks the login itself, since FastAPI's security schemes do not work on a WebSocket."""
 
 WINDOW = 128 * 1024  # all of it is drawn before a Ctrl-C shows

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import Depends, Query
 from pydantic import BaseModel, Field
 
 from quor.events import TurnsUndone, UndoReverted
 from quor.server.downloads import Download, download
 from quor.server.paging import Offset, PageSize
+from quor.server.routing import Routes
 from quor.server.state import Caller, OwnSession, Quor, TakenSession
 from quor.sessions import (
     Comparison,
@@ -21,7 +22,7 @@ from quor.sessions import (
 )
 from quor.workspaces import Change, pack
 
-router = APIRouter(prefix="/sessions/{session_id}", tags=["turns"])
+router = Routes(prefix="/sessions/{session_id}", tags=["turns"])
 
 _A_TURN = "The `seq` of the message that began it."
 Turn = Annotated[int | None, Query(description=_A_TURN)]

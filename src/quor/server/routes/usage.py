@@ -2,16 +2,17 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from quor.server.downloads import Download, download
+from quor.server.routing import Routes
 from quor.server.spreadsheets import as_csv
 from quor.server.state import Caller, Quor
 from quor.usage import BudgetUse, MonthlyBudget, Period, SharedBudgets, UsageReport, UserBudget, UserUsage
 
-router = APIRouter(prefix="/usage", tags=["usage"])
-admin_router = APIRouter(prefix="/admin", tags=["admin"])
+router = Routes(prefix="/usage", tags=["usage"])
+admin_router = Routes(prefix="/admin", tags=["admin"])
 
 
 class Whose(Period):

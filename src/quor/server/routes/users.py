@@ -1,12 +1,12 @@
 """Members and admins, as an admin manages them."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from quor.accounts import Email, Password, Role, User
+from quor.server.routing import Routes
 from quor.server.state import Quor
 
-router = APIRouter(prefix="/admin/users", tags=["admin"])
+router = Routes(prefix="/admin/users", tags=["admin"])
 
 
 class NewUser(BaseModel):
