@@ -33,6 +33,7 @@ KEPT = ("audit", "usage_days", "usage_months", "preview_passes")
 """Tables that outlast a session on purpose: until retention ends, for good, and for a day."""
 ALLOWANCES = {
     "server memory, MB": 5,
+    "Python's blocks, thousands": 10,  # far finer than megabytes
     "sandbox memory, MB": 2,
     "descriptors": 0,
     "threads": 1,  # pools start theirs on demand, up to a bound
@@ -56,6 +57,7 @@ if "serve" in sys.orig_argv:
     delete, kept = Worker.delete, []
     async def leaking(self, session_id):
         kept.extend([os.urandom(1 << 20), asyncio.create_task(asyncio.Event().wait()), tempfile.mkstemp()])
+        kept.append([object() for _ in range(2000)])
         kept.append(subprocess.Popen("cat", stdin=subprocess.PIPE))
         threading.Thread(target=threading.Event().wait, daemon=True).start()
         with open(f"{os.environ['QUOR_HOME']}/{session_id}", "wb") as file:
@@ -65,15 +67,20 @@ if "serve" in sys.orig_argv:
 """
 
 
+def gauges(admin: Client) -> dict[str, str]:
+    return dict(re.findall(r"^(\w+) (\S+)$", admin.get("/admin/metrics").text, re.MULTILINE))
+
+
 def measure(server: Server, admin: Client, folder: Path) -> dict[str, float]:
     pid, home = server.process.pid, folder / "home"
-    figures = dict(re.findall(r"^(\w+) (\S+)$", admin.get("/admin/metrics").text, re.MULTILINE))
+    figures = gauges(admin)
     status = dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
     stored = [each for each in home.rglob("*") if not each.name.startswith("quor.db")]
     own_groups = [each.split(":", 2)[1:] for each in Path(f"/proc/{pid}/cgroup").read_text().splitlines()]
     children = " ".join(each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children")).split()
     return {
         "server memory, MB": int(status["RssAnon"]) / 1024,
+        "Python's blocks, thousands": float(figures["python_allocated_blocks"]) / 1000,
         "sandbox memory, MB": sum(memory(int(child)) for child in children),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
         "threads": int(status["Threads"]),
@@ -109,8 +116,12 @@ def measure_database(path: Path) -> dict[str, float]:
 
 
 def quiet_point(server: Server, admin: Client, folder: Path) -> dict[str, float]:
-    """The least of a few samples, so that a timer's passing work does not count."""
-    samples = []
+    """After the server's next collection: the least of a few samples, or a timer's work would count."""
+    samples, before = [], gauges(admin)["python_allocated_blocks"]
+    for _ in range(45):
+        if gauges(admin)["python_allocated_blocks"] != before:
+            break
+        time.sleep(0.5)
     while len(samples) < 3:
         time.sleep(1)
         with suppress(FileNotFoundError):

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import getpass
 import os
 import signal
@@ -156,3 +157,4 @@ async def _warm_up(runtime: Runtime) -> None:
         spec = await runtime.catalogue.find(None)
         if not spec.local:
             await runtime.catalogue.open(spec, lambda status: None)
+    gc.freeze()  # the libraries stay for good, so no collection need walk through them

@@ -30,6 +30,7 @@ MODEL_SECONDS = Histogram(
 MODEL_TOKENS = Counter("quor_model_tokens", "Tokens; `input` includes `cached`.", ["model", "kind"])
 DECISIONS = Counter("quor_gateway_decisions", "What the gateway decided.", ["kind", "outcome"])
 TASKS = Gauge("quor_tasks", "Tasks on the event loop.")
+BLOCKS = Gauge("python_allocated_blocks", "Pieces of memory in use after the last collection of garbage.")
 DISK_FREE = Gauge("quor_disk_free_bytes", "Room on the disk of QUOR_HOME.")
 
 _models: set[str] = set()
