@@ -1,6 +1,6 @@
 """Time and peak memory of a backup, a restore and retention's queries, at two sizes of deployment.
 
-.venv/bin/python benchmarks/backup.py
+.venv/bin/python -m benchmarks.backup
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""A checkpoint of 10,000 files with 10 changed, beside git: python benchmarks/checkpoint.py"""
+"""A checkpoint of 10,000 files with 10 changed, beside git: python -m benchmarks.checkpoint"""
 
 import asyncio
 import os

@@ -1,6 +1,6 @@
 """Counts the seeded defects that the checks catch, and the good files that they flag.
 
-    .venv/bin/python benchmarks/checks.py [FOLDER]
+    .venv/bin/python -m benchmarks.checks [FOLDER]
 
 With FOLDER, the files in it are checked instead, as good ones. Exits with 1 if a target is missed.
 """

@@ -1,7 +1,7 @@
 """Measures knowledge search on a collection in BEIR's layout: corpus.jsonl, queries.jsonl, qrels/test.tsv.
 
-    .venv/bin/python benchmarks/knowledge.py quality FOLDER [--keep DIR]
-    .venv/bin/python benchmarks/knowledge.py speed FOLDER [--keep DIR]
+    .venv/bin/python -m benchmarks.knowledge quality FOLDER [--keep DIR]
+    .venv/bin/python -m benchmarks.knowledge speed FOLDER [--keep DIR]
 
 `quality` writes each document as a file, syncs the folder, and scores the hits. `speed` stores 100,000
 passages made of the collection's sentences, with random vectors, and times its queries as a user who may read

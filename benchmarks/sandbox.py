@@ -1,6 +1,6 @@
 """Measures the sandbox beside a bare subprocess, `srt` and `codex sandbox`, and holds it to its targets.
 
-    .venv/bin/python benchmarks/sandbox.py [SECTION…]
+    .venv/bin/python -m benchmarks.sandbox [SECTION…]
 
 Needs npm, and socat and ripgrep for `srt`. Exits with 1 if a target is missed.
 """
@@ -21,6 +21,7 @@ from pathlib import Path
 from quor.folders import cache_folder
 from quor.sandbox import Sandbox, delete_storage
 from quor.sandbox.toolkit import ensure_toolkit
+from tests.processes import descendants
 
 MB, GB = 1 << 20, 1 << 30
 RIVALS = cache_folder() / "benchmark"
@@ -102,11 +103,6 @@ async def running_sandbox() -> list[Row]:
         ("A command in a running sandbox", f"{ours:.2f} ms, {over:+.2f} ms", "+2 ms", over <= 2),
         (f"Idle sandbox, PSS ({means})", f"{idle:.1f} MB", "12 MB", 0 < idle <= 12),
     ]
-
-
-def descendants(pid: int) -> list[int]:
-    children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-    return [each for child in children for each in (child, *descendants(child))]
 
 
 def proportional_size(pid: int) -> int:

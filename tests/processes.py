@@ -1,4 +1,4 @@
-"""The processes beneath a server that a test started."""
+"""The processes beneath one that a test or a benchmark started."""
 
 from contextlib import suppress
 from pathlib import Path

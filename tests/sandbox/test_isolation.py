@@ -15,6 +15,7 @@ import pytest
 import quor
 from quor.sandbox import Sandbox, StartError
 from quor.sandbox.backends import cgroups, syscalls
+from tests.processes import descendants
 from tests.sandbox.probing import attempt
 
 TERMINAL = "fcntl.ioctl(os.openpty()[1], termios.{}, bytes(8))"
@@ -43,11 +44,6 @@ TWINS = {
         EOPNOTSUPP,
     ),
 }
-
-
-def descendants(pid):
-    children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-    return [each for child in children for each in (child, *descendants(child))]
 
 
 def groups_of(pid):
@@ -88,7 +84,8 @@ async def test_a_server_on_the_host_is_out_of_reach(sandbox, family, address):
 
 async def test_nothing_inside_has_privileges(sandbox):
     await sandbox.run("sleep 99 &")
-    inside = descendants(os.getpid())[-2:]
+    own = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()  # a thread may have others
+    inside = descendants(int(own[-1]))[-2:]
     assert Path(f"/proc/{inside[0]}/cmdline").read_text().endswith("main()\0")
     for pid in inside:
         status = dict(line.split(":\t", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
