@@ -11,15 +11,16 @@ from sqlalchemy import ColumnElement, FromClause, case, exists, false, func, sel
 from quor.accounts.tables import group_members, groups, organization, users
 
 SANDBOX_OFF = "Sandbox is not turned on for your account. Ask an admin to turn it on."
+# Made once, since an alias copies every column.
+_USER, _MEMBERSHIP, _GROUP = users.alias(), group_members.alias(), groups.alias()
 
 
 def sandbox_on(user: FromClause = users) -> ColumnElement[bool]:
     """For a query that selects from `users`, or from that alias of it."""
 
     def a_group_says(on: bool) -> ColumnElement[bool]:
-        membership, group = group_members.alias(), groups.alias()
-        theirs = (membership.c.user_id == user.c.id) & (membership.c.group_id == group.c.id)
-        return exists().where(theirs, group.c.sandbox == on).correlate_except(membership, group)
+        theirs = (_MEMBERSHIP.c.user_id == user.c.id) & (_MEMBERSHIP.c.group_id == _GROUP.c.id)
+        return exists().where(theirs, _GROUP.c.sandbox == on).correlate_except(_MEMBERSHIP, _GROUP)
 
     for_everyone = select(organization.c.sandbox).correlate(None).scalar_subquery()
     return case(
@@ -32,5 +33,4 @@ def sandbox_on(user: FromClause = users) -> ColumnElement[bool]:
 
 def may_use(user_id: ColumnElement[Any] | str) -> ColumnElement[bool]:
     """That user is active, and Sandbox is on for them. False for null."""
-    user = users.alias()
-    return exists().where(user.c.id == user_id, user.c.active, sandbox_on(user)).correlate_except(user)
+    return exists().where(_USER.c.id == user_id, _USER.c.active, sandbox_on(_USER)).correlate_except(_USER)

@@ -26,13 +26,18 @@ _TRUST_VARIABLES = (
 )
 
 
+@functools.cache
+def authorities_in(bundle: Path) -> list[bytes]:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(bundle)
+    return context.get_ca_certs(binary_form=True)
+
+
 @functools.lru_cache(1)
 def files(authority: Authority) -> dict[str, bytes]:
     """The host's authorities are there too, since most connections are tunnelled untouched."""
     ours = authority.certificate.public_bytes(Encoding.PEM)
-    theirs = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    theirs.load_verify_locations(host_bundle())
-    trusted = [authority.certificate.public_bytes(Encoding.DER), *theirs.get_ca_certs(binary_form=True)]
+    trusted = [authority.certificate.public_bytes(Encoding.DER), *authorities_in(host_bundle())]
     chromium = {
         "CACertificates": [base64.b64encode(certificate).decode() for certificate in trusted],
         # Left alone it calls home at every start, and each call would be a question for the user.

@@ -12,12 +12,13 @@ from quor.trust import host_bundle
 
 def client_for(url: str, timeout: httpx2.Timeout) -> httpx2.AsyncClient:
     direct = is_loopback(url)
+    plain = direct and url.startswith("http://")
     try:
         return httpx2.AsyncClient(
             timeout=timeout,
             limits=httpx2.Limits(max_connections=None, keepalive_expiry=60),
-            # A faulty bundle must not hide a local server that has no use for it.
-            verify=True if direct and url.startswith("http://") else _trust(),
+            # A local server has no use for a bundle, which is slow to load and may be faulty.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else _trust(),
             trust_env=not direct,
         )
     except (ValueError, ImportError, httpx2.InvalidURL):  # its message would show the proxy's password

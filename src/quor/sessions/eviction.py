@@ -34,6 +34,9 @@ _AT_WORK = select(sessions.c.id).where(
     sessions.c.status.in_(("running", "blocked", "waiting")), _barred(sessions.c.sender_id)
 )
 _IN_LINE = _barred(queued_messages.c.sender_id)
+_ANY_IN_LINE = select(queued_messages.c.id).where(_IN_LINE).limit(1)
+_UNBOUND = users.c.id.in_(select(my_sandboxes.c.user_id).where(my_sandboxes.c.binding != "bound"))
+_WITHOUT_SANDBOXES = select(users.c.id).where(~may_use(users.c.id) | _UNBOUND)
 
 
 class Eviction:
@@ -54,7 +57,7 @@ class Eviction:
         await self._shares.stop_paused()
 
     async def _end_turns(self) -> None:
-        if await self._database.value(select(queued_messages.c.id).where(_IN_LINE).limit(1)):
+        if await self._database.value(_ANY_IN_LINE):
             for session_id in await self._database.write(lambda connection: withdraw(connection, _IN_LINE)):
                 self._worker.notice(session_id)
         for row in await self._database.rows(_AT_WORK):
@@ -63,8 +66,7 @@ class Eviction:
     async def _stop_sandboxes(self) -> None:
         """Turns go first, so that each ends in a checkpoint."""
         awake = self._workspaces.awake_by_user()
-        unbound = users.c.id.in_(select(my_sandboxes.c.user_id).where(my_sandboxes.c.binding != "bound"))
-        query = select(users.c.id).where(users.c.id.in_(list(awake)), ~may_use(users.c.id) | unbound)
+        query = _WITHOUT_SANDBOXES.where(users.c.id.in_(list(awake)))
         barred = [row["id"] for row in await self._database.rows(query)] if awake else []
         self._deadlines = {each: self._deadlines.get(each, time.monotonic() + _PATIENCE) for each in barred}
         for user_id, deadline in self._deadlines.items():
