@@ -10,12 +10,14 @@ import pytest
 from quor.gateway import registries
 from quor.sandbox import Sandbox, View
 from quor.skills import BUILT_IN
+from quor.store.sqlite import SQLite
 from tests.buckets import Bucket, seaweedfs
 from tests.databases import new_postgresql
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
 from tests.jobs import Job
 from tests.launching import run_quor
+from tests.migrated import migrate_from_copy
 from tests.registry_answers import ask_once
 from tests.serving import Server
 
@@ -72,6 +74,12 @@ def postgres(monkeypatch, quor_home):
 @pytest.fixture(autouse=True)
 def remembered_registries(monkeypatch):
     monkeypatch.setattr(registries, "_ask", ask_once)
+
+
+@pytest.fixture(autouse=True)
+def remembered_migrations(request, monkeypatch):
+    if request.path.parent.name != "store":
+        monkeypatch.setattr(SQLite, "migrate", migrate_from_copy)
 
 
 @pytest.fixture

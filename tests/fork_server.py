@@ -15,6 +15,7 @@ from tests.rigging import rig
 
 MODULES = (
     "quor.cli.apply",
+    "quor.cli.eval",
     "quor.cli.group",
     "quor.cli.run",
     "quor.cli.serve",
@@ -25,7 +26,8 @@ MODULES = (
     "quor.models.client",
     "quor.models.fenced_model",
     "pydantic_ai.providers.openai_compatible",
-    "openai.resources.chat",
+    "quor.sandbox.backends.bubblewrap",
+    "openai.resources.chat.chat",
     "genai_prices.data",
     "anyio._backends._asyncio",
 )
@@ -40,6 +42,12 @@ def prepare():
     registries = importlib.import_module("quor.gateway.registries")
     registries._ask = importlib.import_module("tests.registry_answers").ask_once
     registries.discover_registries()
+    bundle = importlib.import_module("quor.trust").host_bundle()
+    importlib.import_module("quor.gateway.provisions").authorities_in(bundle)
+    importlib.import_module("quor.apps.registry").catalogue()
+    migrated = importlib.import_module("tests.migrated")
+    migrated.SQLite.migrate = migrated.migrate_from_copy
+    migrated.empty_database()
     gc.freeze()  # or each fork's collections would copy all this memory
     gc.enable()
 

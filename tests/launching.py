@@ -18,7 +18,7 @@ from pathlib import Path
 
 _FORKED = (  # how `exec` starts is part of what is tested
     *("serve", "run", "apply", "sessions", "directories", "files", "shell", "approvals", "skills"),
-    *("login", "logout", "whoami", "completion", "eval", "admin"),
+    *("login", "logout", "whoami", "completion", "eval", "admin", "knowledge", "schedule"),
 )
 _FORKED_OPTIONS = {"stdin", "stdout", "stderr", "text", "cwd", "env"}
 _READ_AT_START = re.compile(r"PYTHON|LANG|LC_|LD_|TZ$|TMPDIR$")

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import signal
+import ssl
 import subprocess
 import time
 from contextlib import nullcontext
@@ -15,6 +16,9 @@ from quor.accounts import Tokens, Users
 from quor.store import Database
 from tests.databases import place
 from tests.launching import start_quor
+
+# For plain HTTP: left alone, each client would load the machine's certificates.
+_PLAIN = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 
 
 def eventually(check, seconds=60):
@@ -57,7 +61,7 @@ class Server:
         self.port = self.port or int(re.search(r"http://127.0.0.1:(\d+)", self.greeting)[1])
         self.url = f"http://127.0.0.1:{self.port}"
         self.code = (re.findall(r"one-time code is (\S+)", self.greeting) or [None])[0]
-        assert httpx2.get(f"{self.url}/api/health", timeout=60, trust_env=False).status_code == 200
+        assert httpx2.get(f"{self.url}/api/health", timeout=60, **_PLAIN).status_code == 200
         return self
 
     def stop(self, how=signal.SIGTERM):
@@ -70,9 +74,7 @@ class Server:
         limits = httpx2.Limits(
             max_connections=None, max_keepalive_connections=0
         )  # the server may be killed between two calls
-        client = Client(
-            base_url=f"{self.url}/api", headers=headers, timeout=120, trust_env=False, limits=limits
-        )
+        client = Client(base_url=f"{self.url}/api", headers=headers, timeout=120, limits=limits, **_PLAIN)
         self._clients.append(client)
         return client
 

@@ -1,5 +1,6 @@
 """The program that test_fuzzing.py runs. It exits with the requests that failed."""
 
+import gc
 import os
 import sys
 from collections import defaultdict
@@ -80,6 +81,8 @@ def statuses(operation, api, names, failures):
 
 
 def main():
+    gc.freeze()  # or the collector walks through all the libraries again and again
+    gc.set_threshold(50_000)
     with ScriptedModel() as model, Server() as server:
         if "QUOR_DATABASE_URL" in os.environ:  # that one is outside our network namespace
             os.environ["QUOR_DATABASE_URL"] = shared_server().create()
@@ -87,7 +90,7 @@ def main():
         model.respond = lambda request: say("Done.")
         api = server.start(max_repairs=0, embedding_model="none").user("admin")
         names, failures = furnish(server, api), defaultdict(list)
-        schema = schemathesis.openapi.from_url(f"{server.url}/api/openapi.json")
+        schema = schemathesis.openapi.from_url(f"{server.url}/api/openapi.json", timeout=120)
         operations = [each.ok() for each in schema.get_all_operations()]
         finite = [each for each in operations if not each.path.endswith("/events")]  # a stream never ends
         answers = [statuses(each, api, names, failures) for each in sorted(finite, key=lateness)]

@@ -4,7 +4,7 @@ from playwright.sync_api import sync_playwright
 from tests.web.driving import DESKTOP, App, launch
 
 
-@pytest.fixture(scope="module")  # no wider: its event loop would get in the way of other folders' tests
+@pytest.fixture(scope="package")  # no wider: its event loop would get in the way of other folders' tests
 def browser():
     with sync_playwright() as playwright:
         yield launch(playwright)
