@@ -15,7 +15,7 @@ def test_a_sound_machine_passes(quor, model, mirror):
     done = quor("doctor", "--json")
     assert done.returncode == 0, done.stdout
     found = checks(done)
-    for name in ("reading", "network", "processes", "limits"):
+    for name in ("reading", "secrets", "network", "processes", "limits"):
         assert found[name]["status"] == "ok"
     for name in ("toolkit", "node", "git", "pandoc", "libreoffice", "fonts"):
         assert found[name]["status"] == "ok", found[name]
@@ -42,9 +42,14 @@ def test_refused_namespaces_are_explained_before_any_download(quor, model, web, 
     assert not (tmp_path / "cache").exists()
 
 
-@pytest.mark.parametrize(("allowed", "denied"), [("pass", "pass"), ("open('no')", "open('/usr/a', 'x')")])
+@pytest.mark.parametrize(
+    ("allowed", "denied"),
+    [("pass", "pass"), ("pass", "variable('HOME')"), ("open('no')", "open('/usr/a', 'x')")],
+)
 async def test_a_missing_wall_or_a_broken_probe_fails(sandbox, allowed, denied):
-    assert (await isolation.compare(sandbox, "wall", "", allowed, denied, errno.EROFS)).status == "failed"
+    assert (
+        await isolation.compare(sandbox, "wall", "", allowed, denied, errno.EROFS, errno.ENOENT)
+    ).status == "failed"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from quor.sandbox import Sandbox, SandboxError
 
 async def examine() -> AsyncIterator[Finding]:
     sandboxes_work = True
+    isolation.plant_secret()
     try:
         async with Sandbox() as sandbox:
             yield backend.started()

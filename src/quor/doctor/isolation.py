@@ -19,6 +19,10 @@ def find(name):
     if not any(open(path).read().startswith(name) for path in glob.glob("/proc/[0-9]*/cmdline")):
         raise OSError(errno.ESRCH, name)
 
+def variable(name):
+    if name not in os.environ:
+        raise OSError(errno.ENOENT, name)
+
 def unshare(flags):
     if ctypes.CDLL(None, use_errno=True).unshare(flags):
         raise OSError(ctypes.get_errno(), "unshare")
@@ -30,6 +34,7 @@ except OSError as error:
     print(error.errno)
 """
 _CLONE_NEWUSER = 0x10000000
+_PLANTED = "DOCTOR_PLANTED_SECRET"
 
 
 async def compare(sandbox: Sandbox, name: str, claim: str, allowed: str, denied: str, *codes: int) -> Finding:
@@ -63,6 +68,16 @@ async def _writing(sandbox: Sandbox) -> Finding:
     )
 
 
+def plant_secret() -> None:
+    """Before the sandbox starts, so that it would inherit this along with the model's key."""
+    os.environ[_PLANTED] = "not for sandboxes"
+
+
+async def _secrets(sandbox: Sandbox) -> Finding:
+    claim = "has variables of its own, and inherits none of Quor's"
+    return await compare(sandbox, "secrets", claim, "variable('HOME')", f"variable({_PLANTED!r})", ENOENT)
+
+
 async def _network(sandbox: Sandbox) -> Finding:
     with socket.create_server(("127.0.0.1", 0)) as server:
         dial = f"socket.create_connection({server.getsockname()}, 5)"
@@ -92,5 +107,5 @@ async def _system_calls(sandbox: Sandbox) -> Finding:
     return await compare(sandbox, "system calls", claim, fork, f"unshare({_CLONE_NEWUSER})", EPERM)
 
 
-CHECKS = (_reading, _writing, _network, _processes)
+CHECKS = (_reading, _writing, _secrets, _network, _processes)
 OF_A_SHARED_KERNEL = (_privileges, _system_calls)
