@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.fakes.model import call, say
 from tests.serving import eventually
-from tests.web.driving import new_user
+from tests.web.driving import log_in, new_user
 
 ODD = "<img src=x onerror=alert(1)>"
 
@@ -108,6 +108,12 @@ def test_a_user_watches_stops_and_restarts_their_sandbox_and_an_admin_disables_i
 
     app.page.route("**/api/my-sandbox/resources", lambda route: route.fulfill(status=500))
     app.go("/my-sandbox")
-    expect(status).to_contain_text("Ask an admin to bind one")
+    expect(status).to_contain_text("You can bind one")
+    expect(status.get_by_role("link")).to_have_attribute("href", "/settings/sandboxes")
     expect(resources.get_by_text("Resource metric unavailable")).to_have_count(2)
     expect(app.role("button", "Start")).to_have_count(0)
+    api.ok("PATCH", f"/admin/users/{stranger.user.id}/sandbox", json={"binding": "disabled"})
+    log_in(app.page.context, app.server, stranger)
+    app.page.reload()
+    expect(status).to_contain_text("Ask an admin to enable it")
+    expect(app.role("region", "Terminals")).to_contain_text("only while My Sandbox is running")

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 from playwright.sync_api import expect
 
@@ -29,17 +30,19 @@ class Terminals:
         return int(found.search(self.screen.inner_text())[1])
 
 
-def test_terminals_in_a_directory_and_in_a_session(app, model):
+def test_terminals_in_a_directory_and_in_a_session(app, model, quor_home):
     api, page, keyboard, terminals = app.start("admin").api, app.page, app.page.keyboard, Terminals(app)
     spare = {"provider": "compatible", "name": "spare", "base_url": model.url}
     spare_id = api.ok("POST", "/admin/models", json=spare)["id"]
     rain = api.ok("POST", "/directories", json={"name": "Rain", "model": spare_id})
-    api.ok("POST", "/directories", json={"name": "Snow"})
+    snow = api.ok("POST", "/directories", json={"name": "Snow"})
     app.go("/my-sandbox")
     expect(terminals.area).to_contain_text("Select a working directory")
     expect(app.role("button", "New terminal")).to_be_disabled()
     app.click("Open a terminal in Rain")
     terminals.shows("~/rain $")
+    app.click("Open a terminal in Rain")  # the same tab, which gets the keyboard back
+    expect(terminals.area.locator("textarea")).to_be_focused()
     small = terminals.rows("small")
 
     # In full screen Esc is vim's, and only then the page's.
@@ -90,12 +93,22 @@ def test_terminals_in_a_directory_and_in_a_session(app, model):
     api.ok("POST", "/my-sandbox/restart")
     expect(terminals.area.get_by_role("alert")).to_contain_text("and its processes with it")
     api.ok("DELETE", f"/admin/models/{spare_id}")
-    page.reload()
+    app.click("Refresh")
     expect(terminals.area).to_contain_text("This directory's model is unavailable")
+    page.reload()
     expect(terminals.area).to_contain_text("This shell is gone")
+    api.ok("POST", "/my-sandbox/stop")
+    app.click("Refresh the status")
+    app.click("Reconnect")
+    expect(terminals.area.get_by_role("alert").last).to_contain_text("My Sandbox is stopped")
+    app.click("Start")
+    expect(terminals.area).not_to_contain_text("My Sandbox is stopped")
     app.click("Reconnect")
     expect(terminals.area).to_contain_text("This is a new shell")
     terminals.run("echo ${kept:-fresh}-shell", "fresh-shell")
+    shutil.rmtree(quor_home / "workspaces" / snow["id"])
+    app.click("Open a terminal in Snow")
+    expect(app.role("listitem", "Snow")).to_contain_text("Folder deleted")
 
     model.script(call("bash", command=HOLD), say("Finished."))
     session = app.open_session()

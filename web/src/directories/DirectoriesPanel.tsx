@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { FolderOpen, Plus, RefreshCw } from "lucide-react";
 import { useId, useState } from "react";
+import { refresh } from "@/api/cache";
 import { mySandboxQuery } from "@/mysandbox/queries";
 import { Button } from "@/ui/Button";
 import { Empty, Loaded, Notice } from "@/ui/States";
@@ -29,7 +30,7 @@ export function DirectoriesPanel({ current, onOpen }: Props) {
         <h2 id={heading} className="flex-1 text-base font-semibold tracking-tight">
           Working directories
         </h2>
-        <Button look="quiet" disabled={off} onClick={() => list.refetch()}>
+        <Button look="quiet" disabled={off} onClick={() => [refresh("directories"), refresh("models")]}>
           <RefreshCw className={clsx("size-3.5", list.isFetching && "animate-spin")} />
           <span className="@max-sm:sr-only">Refresh</span>
         </Button>

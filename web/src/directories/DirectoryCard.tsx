@@ -137,12 +137,7 @@ function Deleted({ directory: { id }, off }: { directory: Directory; off: boolea
     onSettled: () => refresh("directories"),
   });
   const button = (
-    <Button
-      className="-my-1 self-center"
-      disabled={off}
-      busy={restore.isPending}
-      onClick={() => restore.mutate()}
-    >
+    <Button disabled={off} busy={restore.isPending} onClick={() => restore.mutate()}>
       Restore
     </Button>
   );

@@ -34,7 +34,10 @@ export default function MySandboxPage() {
         </div>
         <div className="grid grid-cols-1 items-start gap-6 xl:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
           <DirectoriesPanel current={selected?.id} onOpen={open} />
-          <div id="terminals" className="flex h-[26rem] flex-col overflow-hidden rounded-lg border">
+          <div
+            id="terminals"
+            className="flex h-[26rem] flex-col overflow-hidden rounded-lg border xl:sticky xl:top-4 xl:has-[.fixed]:static"
+          >
             <TerminalArea
               place={running && selected ? placeOf(selected) : null}
               onSwitch={({ id }) => setSearch({ directory: id }, { replace: true })}

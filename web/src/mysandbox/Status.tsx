@@ -2,9 +2,11 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Box, Play, RefreshCw, RotateCw, Square, Wrench } from "lucide-react";
 import { useEffect, useState } from "react";
+import { Link } from "wouter";
 import { refresh } from "@/api/cache";
 import { answer, api } from "@/api/client";
 import type { Schemas } from "@/api/types";
+import { useUser } from "@/entry/account";
 import { counted } from "@/text/quantities";
 import { Button, IconButton } from "@/ui/Button";
 import { Loaded, Notice, Problem } from "@/ui/States";
@@ -29,15 +31,28 @@ export function Status() {
     <section aria-label="Status" className="flex flex-col gap-3">
       <Loaded query={query}>{(sandbox) => <Summary sandbox={sandbox} />}</Loaded>
       {query.isRefetchError && <Notice>This status may be out of date. {query.error.message}</Notice>}
-      {status === "unbound" && (
-        <Notice>
-          No sandbox is bound to your account. Ask an admin to bind one, in Settings → Sandboxes.
-        </Notice>
-      )}
-      {status === "disabled" && (
-        <Notice>Your sandbox is disabled. Ask an admin to enable it, in Settings → Sandboxes.</Notice>
-      )}
+      {status === "unbound" && <Withheld remedy="bind one">No sandbox is bound to your account.</Withheld>}
+      {status === "disabled" && <Withheld remedy="enable it">Your sandbox is disabled.</Withheld>}
     </section>
+  );
+}
+
+function Withheld({ remedy, children }: { remedy: string; children: string }) {
+  const admin = useUser().role === "admin";
+  if (!admin)
+    return (
+      <Notice>
+        {children} Ask an admin to {remedy}, in Settings → Sandboxes.
+      </Notice>
+    );
+  return (
+    <Notice>
+      {children} You can {remedy} in{" "}
+      <Link href="/settings/sandboxes" className="underline">
+        Settings → Sandboxes
+      </Link>
+      .
+    </Notice>
   );
 }
 

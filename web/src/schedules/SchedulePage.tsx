@@ -79,7 +79,7 @@ function Warnings({ schedule: { problem, pause_reason, apps } }: Props) {
     <>
       {pause_reason && <Notice>{pause_reason}</Notice>}
       {problem && (
-        <Notice action={used?.map((app) => <ConnectButton key={app.id} app={app} className="-my-1 h-7!" />)}>
+        <Notice action={used?.map((app) => <ConnectButton key={app.id} app={app} />)}>
           It cannot run as it is. {problem}
         </Notice>
       )}

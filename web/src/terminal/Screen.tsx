@@ -1,7 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import type { Terminal } from "@xterm/xterm";
 import { RotateCw, X } from "lucide-react";
 import { use, useEffect, useRef, useState } from "react";
 import { refresh } from "@/api/cache";
+import { mySandboxQuery } from "@/mysandbox/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { Spinner } from "@/ui/States";
 import { Connection, type Status } from "./connection";
@@ -43,6 +45,16 @@ export default function Screen({ tab, focus, spoken }: Props) {
   useEffect(() => {
     if (parts) parts.screen.options.screenReaderMode = spoken;
   }, [spoken, parts]);
+
+  useEffect(() => {
+    if (status.refused) refresh("directories"); // its folder may have gone
+  }, [status]);
+
+  // "My Sandbox is stopped" must not outlast Start.
+  const running = useQuery(mySandboxQuery).data?.status === "running";
+  useEffect(() => {
+    if (running && status.refused) parts?.connection.connect({ replace: false });
+  }, [running]);
 
   function reconnect() {
     parts?.connection.connect({ replace: true });

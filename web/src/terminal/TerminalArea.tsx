@@ -44,11 +44,11 @@ type Props = {
 
 /** Fills a column of flex. A new `place` opens a terminal there, or switches to its tab. */
 export function TerminalArea({ place, onSwitch }: Props) {
-  const { tabs, active } = useArea(place);
+  const { tabs, active, selections } = useArea(place);
   const current = tabs.find((tab) => tab.key === active);
   const sandbox = useQuery(mySandboxQuery);
+  const off = sandbox.data && sandbox.data.status !== "running";
   const [full, setFull] = useFullScreen();
-  const [clicks, setClicks] = useState(0);
   const [spoken, setSpoken] = useState(false);
   const close = useMutation({
     async mutationFn(tab: Tab) {
@@ -88,7 +88,7 @@ export function TerminalArea({ place, onSwitch }: Props) {
                 <Tabs.Trigger
                   key={tab.key}
                   value={tab.key}
-                  onClick={() => setClicks(clicks + 1)}
+                  onClick={() => select(tab)}
                   className="flex h-7 shrink-0 items-center gap-1.5 rounded-md px-2 text-muted hover:text-ink aria-selected:bg-hover aria-selected:text-ink"
                 >
                   <SquareTerminal className="size-3.5" />
@@ -128,7 +128,10 @@ export function TerminalArea({ place, onSwitch }: Props) {
               title="No terminal is open"
               action={place && <Button onClick={open}>Open a terminal</Button>}
             >
-              {!place && "Select a working directory to open one there."}
+              {!place &&
+                (off
+                  ? "Terminals open only while My Sandbox is running."
+                  : "Select a working directory to open one there.")}
             </Empty>
           )}
           {tabs.map((tab) => (
@@ -143,7 +146,11 @@ export function TerminalArea({ place, onSwitch }: Props) {
               {tab.place.kind === "directory" && <DirectoryNotice tab={tab} />}
               <Boundary>
                 <Suspense fallback={<Loading />}>
-                  <Screen tab={tab} focus={tab === current ? `${clicks} ${full}` : null} spoken={spoken} />
+                  <Screen
+                    tab={tab}
+                    focus={tab === current ? `${selections} ${full}` : null}
+                    spoken={spoken}
+                  />
                 </Suspense>
               </Boundary>
             </Tabs.Content>

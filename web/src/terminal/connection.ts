@@ -2,7 +2,8 @@ import type { Terminal } from "@xterm/xterm";
 import { noticeLogout } from "@/api/cache";
 import { closeTerminal, createTerminal, listTerminals, socketUrl, type TerminalPlace } from "./places";
 
-export type Status = { state: "connecting" | "live" | "down"; message?: string };
+/** `refused` says that no shell could be had, as against one having ended. */
+export type Status = { state: "connecting" | "live" | "down"; message?: string; refused?: boolean };
 
 const GONE =
   "This shell is gone, and so is whatever it was running. Its sandbox may have stopped or restarted.";
@@ -43,7 +44,7 @@ export class Connection {
       if (!this.disposed) this.attach(this.id, gone ? REPLACED : undefined);
     } catch (error) {
       noticeLogout(error);
-      this.report({ state: "down", message: (error as Error).message });
+      this.report({ state: "down", message: (error as Error).message, refused: true });
     }
   }
 

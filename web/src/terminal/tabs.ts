@@ -6,7 +6,8 @@ import { listTerminals, type TerminalPlace } from "./places";
 
 /** `terminal` is null until its shell has started. `number` tells one place's tabs apart. */
 export type Tab = { key: string; place: TerminalPlace; number: number; terminal: string | null };
-type Area = { tabs: Tab[]; active?: string };
+/** `selections` counts them, so that choosing the active tab again gives it the keyboard too. */
+type Area = { tabs: Tab[]; active?: string; selections?: number };
 
 const EMPTY: Area = { tabs: [] };
 
@@ -31,7 +32,9 @@ function change(place: TerminalPlace, changes: Partial<Area>) {
   useAreas.setState({ [areaOf(place)]: { ...read(place), ...changes } });
 }
 
-export const select = (tab: Tab) => change(tab.place, { active: tab.key });
+export function select({ key, place }: Tab) {
+  change(place, { active: key, selections: (read(place).selections ?? 0) + 1 });
+}
 
 export function addTab(place: TerminalPlace, terminal: string | null = null) {
   const number = Math.max(0, ...tabsOf(place).map((tab) => tab.number)) + 1;

@@ -92,7 +92,7 @@ export function Notice({ action, children }: { action?: ReactNode; children: Rea
     <div role="alert" className="flex items-start gap-2 rounded-md bg-warn-soft px-3 py-2">
       <TriangleAlert className="mt-0.5 text-warn" />
       <p className="min-w-0 flex-1 wrap-anywhere text-warn">{children}</p>
-      {action}
+      {action && <div className="-my-1.5 flex shrink-0 gap-2 self-center">{action}</div>}
     </div>
   );
 }
