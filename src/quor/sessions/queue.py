@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from quor.errors import Conflict, Forbidden, NotFound, TooLarge
 from quor.sessions.records import read_session
-from quor.sessions.states import enqueue, leave_line
+from quor.sessions.states import enqueue, rest
 from quor.sessions.tables import attachments, queued_messages, sessions
 from quor.store import Database, new_id, now
 
@@ -62,7 +62,7 @@ def withdraw(connection: Connection, *which: ColumnElement[bool]) -> list[str]:
     rows = connection.execute(gone.returning(queued_messages.c.id, queued_messages.c.session_id)).all()
     for message_id, session_id in rows:
         keep_uploads_back(connection, message_id)
-        leave_line(connection, session_id)
+        rest(connection, session_id)  # a worker would find that too, but perhaps much later
     return [session_id for _, session_id in rows]
 
 

@@ -30,17 +30,12 @@ def enqueue(connection: Connection, session_id: str, was: Status, **values: obje
     connection.execute(_moved(session_id, status="queued", attention=None, **values).filter_by(status=was))
 
 
-def rest(connection: Connection, session_id: str, *, asking: bool) -> None:
-    """The message that it was queued for has been withdrawn."""
-    row = _row(session_id).where(NEEDS_A_WORKER)
+def rest(connection: Connection, session_id: str, *, asking: bool = False) -> None:
+    """If no message is left to begin a turn with or, while its turn is `asking`, to answer that."""
+    message = exists().where(queued_messages.c.session_id == session_id)
+    has_work = message.where(queued_messages.c.answer) if asking else message | sessions.c.turn_open
+    row = _row(session_id).where(NEEDS_A_WORKER, ~has_work)
     connection.execute(row.values(status="waiting" if asking else "idle", stopping=False))
-
-
-def leave_line(connection: Connection, session_id: str) -> None:
-    """If no message is left to begin a turn with. A worker would find that too, but perhaps much later."""
-    emptied = ~exists().where(queued_messages.c.session_id == session_id)
-    row = _row(session_id).filter_by(status="queued", turn_open=False).where(emptied)
-    connection.execute(row.values(status="idle", stopping=False))
 
 
 def open_turn(connection: Connection, session_id: str, title: str) -> None:

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import exists, select
 
 from quor.agent import History
 from quor.cluster import Bus
@@ -214,7 +214,7 @@ class Worker:
                     first = waiting[0]
                     await turn.begin(first.text, first.attachments, first, first.skills, first.apps)
                 elif not (asking and turn.interrupted):
-                    await self._database.write(lambda connection: _rest(connection, session_id, asking))
+                    await self._database.write(lambda db: states.rest(db, session_id, asking=asking))
                     return
             self._log.touch(session_id)
             await turn.run()
@@ -224,9 +224,3 @@ class Worker:
         if session.sender_id != sender_id:
             await self._places.hand_over(session, sender_id)
         return session.sender_id != sender_id
-
-
-def _rest(connection: Connection, session_id: str, asking: bool) -> None:
-    """The message that the session was queued for has been withdrawn, unless another has come since."""
-    if not any(message.answer or not asking for message in waiting_in(connection, session_id)):
-        states.rest(connection, session_id, asking=asking)
