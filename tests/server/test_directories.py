@@ -31,6 +31,13 @@ def test_sessions_in_a_directory_share_its_files_and_settings_and_take_turns(ser
     first.until("question_asked")
     second.client.ok("DELETE", f"{second.path}/messages/{second.send()['id']}")
     assert second.detail()["status"] == "idle"
+    stopped = api.session(directory_id=made["id"])
+    stopped.send("Never mind")
+    stopped.interrupt()
+    assert stopped.until("turn_finished")["status"] == "interrupted"
+    assert [each.detail()["status"] for each in (stopped, first)] == ["idle", "waiting"]
+    assert stopped.stored("user_message")[0]["text"] == "Never mind"
+    assert stopped.get("changes", turn=1).json()["entries"] == []
     second.send()
     assert (second.detail()["status"], second.detail()["waits_for"]) == ("queued", first.id)
     assert first.client.post(f"{first.path}/undo").status_code == 409

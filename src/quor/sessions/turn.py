@@ -46,6 +46,7 @@ from quor.usage import OverBudget
 logger = logging.getLogger(__name__)
 
 _STOPPED = "Stopped. The work so far is kept."
+_CALLED_OFF = "Stopped before it began."
 _NO_SANDBOX = (SandboxError, Conflict, Forbidden, NotFound)  # it broke, or may no longer be started
 
 
@@ -147,6 +148,28 @@ class Turn:
             reason = f"Quor failed unexpectedly ({type(error).__name__}). See its log. The work is kept."
             ending = TurnFinished(status="failed", reason=reason)
         return await self._finish(ending)
+
+    async def call_off(self, queued: QueuedMessage | None) -> None:
+        """Logs the message and its turn's end, without entering the workspace or keeping others out of it."""
+        if queued and not self.history.turn:  # after a crash, only the end may be missing
+            sender = await self._equipment.sender(self._scene)
+            message = UserMessage(
+                message_id=queued.id,
+                sender_name=sender.name if sender else "",
+                **queued.model_dump(include={"sender_id", "text", "skills", "apps"}),
+            )
+
+            def take(connection: Connection) -> None:
+                queue.take(connection, queued)
+                queue.keep_uploads_back(connection, queued.id)
+
+            await self._journal.append(message, also=take)
+        close = partial(states.close_turn, session_id=self._session.id, attention=None)
+        if self.history.turn:
+            await self._journal.append(TurnFinished(status="interrupted", reason=_CALLED_OFF), also=close)
+            metrics.TURNS.labels("interrupted").inc()
+        else:
+            await self._journal.transact(close)
 
     def interrupt(self) -> None:
         if not self.interrupted:

@@ -46,7 +46,9 @@ _TAKEN = exists().where(
 )
 _UNFINISHED = (
     select(sessions.c.id, sessions.c.status, sessions.c.stopping, sessions.c.holder, sessions.c.workspace_id)
-    .where(sessions.c.status.in_(("queued", "running", DELETED)), (sessions.c.status == DELETED) | ~_TAKEN)
+    .add_columns(_TAKEN.label("behind"))
+    .where(sessions.c.status.in_(("queued", "running", DELETED)))
+    .where((sessions.c.status == DELETED) | sessions.c.stopping | ~_TAKEN)
     .order_by(sessions.c.status != "running", sessions.c.updated_at)
 )
 
@@ -171,13 +173,15 @@ class Worker:
         for row, pressing in due:
             room = (pressing or len(self._jobs) < capacity) and not self._draining
             if room and row["workspace_id"] in ours and row["id"] not in self._jobs:
-                self._start(row["id"], row["status"])
+                self._start(row["id"], row["status"], behind=row["behind"])
 
-    def _start(self, session_id: str, status: str) -> asyncio.Task[None]:
+    def _start(self, session_id: str, status: str, *, behind: bool = False) -> asyncio.Task[None]:
+        work = self._clearing.session if status == DELETED else self._call_off if behind else self._advance
+
         async def job() -> None:
             begin_context(session=session_id)
             try:
-                await (self._clearing.session(session_id) if status == DELETED else self._advance(session_id))
+                await work(session_id)
             except (Conflict, NotFound):
                 await asyncio.sleep(0.05)  # somebody got there first; look again
             except Exception as error:
@@ -218,6 +222,16 @@ class Worker:
                     return
             self._log.touch(session_id)
             await turn.run()
+
+    async def _call_off(self, session_id: str) -> None:
+        """It was stopped as it waited for its working directory, which another session's turn still has."""
+        async with self._leases.hold(session_id, alone=False) as journal:
+            history = History(await self._log.read(session_id))
+            session = await self._database.read(lambda connection: read_session(connection, session_id))
+            waiting = await self._database.read(lambda connection: waiting_in(connection, session_id))
+            if session.stopping and session.status == "queued":
+                turn = Turn(await self._places.scene(session), journal, history, self._equipment)
+                await turn.call_off(waiting[0] if waiting else None)
 
     async def _hands_over(self, session_id: str, sender_id: str | None) -> bool:
         session = await self._database.read(lambda connection: read_session(connection, session_id))
