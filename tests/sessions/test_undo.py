@@ -5,6 +5,7 @@ import pytest
 
 from quor.errors import Conflict
 from quor.events import Notice
+from quor.store import Obstructed
 from quor.workspaces import DirectorySettings, Item, changes_between, take_back
 from quor.workspaces import workspace as workspace_module
 from quor.workspaces.checkpoints import Checkpoints
@@ -201,17 +202,36 @@ async def test_a_fork_has_its_own_copy_from_any_turn_and_outlasts_its_source(job
     assert ("First" in told, "Second" in told) == (True, False)
 
 
+async def test_a_checkpoint_that_waits_for_the_database_reads_the_tree_once(job, monkeypatch):
+    await job.open()
+    read, record, reads, obstacles = Checkpoints.read, Checkpoints.record, [], [Obstructed("Locked.")] * 3
+
+    def obstructed(*given):
+        if obstacles:
+            raise obstacles.pop()
+        record(*given)
+
+    monkeypatch.setattr("quor.events.log._OBSTRUCTED_SECONDS", 0)
+    monkeypatch.setattr(Checkpoints, "record", obstructed)
+    monkeypatch.setattr(Checkpoints, "read", lambda *given: reads.append(given) or read(*given))
+    job.model.script(say("Done."))
+    async with job.runtime.worker.hold(job.session.id, patient=True) as turn:
+        await turn.begin("Do the job")
+        await turn.run()
+    assert (obstacles, len(reads), len(await job.workspace.checkpoints.of(job.session.id))) == ([], 2, 2)
+
+
 async def test_an_interrupted_turns_changes_are_there_as_soon_as_it_has_ended(job, monkeypatch):
     await job.open()
-    take, reading = Checkpoints.take, []
+    read, reading = Checkpoints.read, []
 
     async def asked_before_it_is_taken(checkpoints, *given):
         if turn.interrupted:
             reading.append(asyncio.create_task(job.runtime.undoing.timeline(job.session)))
             await asyncio.wait(reading, timeout=0.3)
-        await take(checkpoints, *given)
+        return await read(checkpoints, *given)
 
-    monkeypatch.setattr(Checkpoints, "take", asked_before_it_is_taken)
+    monkeypatch.setattr(Checkpoints, "read", asked_before_it_is_taken)
     job.model.script(call("bash", command="echo one > a"), hang("Thinking"))
     async with job.runtime.worker.hold(job.session.id) as turn:
         await turn.begin("Do the job")

@@ -55,6 +55,7 @@ _POLL_SECONDS = 0.5  # how soon a follower sees what another process wrote
 _SLOW_POLL_SECONDS = 3  # where it is told of that, for when the news was lost
 _OBSTRUCTED_SECONDS = 1
 _E = TypeVar("_E", bound=Event)
+_T = TypeVar("_T")
 Step = Callable[[Connection], object]
 
 
@@ -123,12 +124,12 @@ class Journal:
         """A write with no event, under the same fence."""
         await self.save(lambda: self._database.write(lambda each: (self._fence(each), step(each))))
 
-    async def save(self, write: Callable[[], Awaitable[object]]) -> None:
+    async def save(self, write: Callable[[], Awaitable[_T]]) -> _T:
         """While it is `patient`, tries until the database takes it, and tells followers why it waits."""
         told = ""
         while True:
             try:
-                await write()
+                result = await write()
                 break
             except Obstructed as obstacle:
                 if not self.patient:
@@ -140,6 +141,7 @@ class Journal:
                 await asyncio.sleep(_OBSTRUCTED_SECONDS)
         if told:
             self.stream("status", "Carrying on")
+        return result
 
     async def settle(self) -> None:
         await asyncio.sleep(0)  # lets an append that has only just been scheduled reach the lock

@@ -42,6 +42,7 @@ from quor.sessions.repositories import Remote
 from quor.store import Outage
 from quor.telemetry import metrics
 from quor.usage import OverBudget
+from quor.workspaces import Checkpoint
 
 logger = logging.getLogger(__name__)
 
@@ -255,10 +256,11 @@ class Turn:
 
     async def _checkpoint(self, seq: int | None = None) -> None:
         """A workspace that cannot be saved can still be worked in, and cleared up."""
-        try:
-            await self._journal.save(
-                partial(self.workspace.checkpoint, self._session.id, seq or self.history.seq)
-            )
+        saved, seq, patiently = self.workspace.checkpoints, seq or self.history.seq, self._journal.save
+        try:  # step by step, so that waiting for the database repeats only the step that needs it
+            tree = await patiently(self.workspace.read)
+            checkpoint = Checkpoint(seq, await patiently(partial(saved.keep, tree)))
+            await self._journal.transact(lambda db: saved.record(db, self._session.id, checkpoint))
         except (*_NO_SANDBOX, OSError) as error:
             logger.warning("Session %s could not be checkpointed: %s", self._session.id, error)
             self._unsaved = DISK_FULL if is_disk_full(error) else str(error)

@@ -87,9 +87,6 @@ class Checkpoints:
         packed = b"".join([chunk async for chunk in self.blobs.stream(manifest)])
         return await asyncio.to_thread(_unpack, packed)
 
-    async def take(self, sandbox: Sandbox, session_id: str, seq: int) -> None:
-        await self.save(await self.read(sandbox), session_id, seq)
-
     async def catch_up(self, sandbox: Sandbox) -> None:
         """Saves what has changed since the latest, as no session's, so that undo does not see it."""
         began = now()  # one that a turn or an undo records meanwhile is the later of the two

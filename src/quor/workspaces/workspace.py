@@ -189,11 +189,15 @@ class Workspace:
             self.user_id = None
             yield
 
-    async def checkpoint(self, session_id: str, seq: int) -> None:
+    async def read(self) -> Tree:
+        """The tree as it is now, with its contents stored."""
         try:
-            await self.checkpoints.take(await self.sandbox(), session_id, seq)
+            return await self.checkpoints.read(await self.sandbox())
         except SandboxStopped:  # its files are still there, for a new one to read
-            await self.checkpoints.take(await self.sandbox(), session_id, seq)
+            return await self.checkpoints.read(await self.sandbox())
+
+    async def checkpoint(self, session_id: str, seq: int) -> None:
+        await self.checkpoints.save(await self.read(), session_id, seq)
 
     async def save_edits(self, *, quiet_for: float = 0) -> None:
         """Checkpoints what terminals, the file panel, jobs and an open turn have changed. With `quiet_for`,
