@@ -45,22 +45,23 @@ class Checkpoint(NamedTuple):
 class Checkpoints:
     def __init__(self, database: Database, blobs: Blobs, workspace_id: str) -> None:
         self.blobs = blobs
-        self.passed_over: set[str] = set()
-        """The manifests that `latest` last found to be lost."""
         self._database = database
         self._workspace_id = workspace_id
 
     async def latest(self) -> Tree | None:
-        """One whose manifest has been lost, as by a power cut, gives way to the one before."""
-        lost = self.passed_over = set[str]()
+        return (await self.latest_intact())[0]
+
+    async def latest_intact(self) -> tuple[Tree | None, set[str]]:
+        """And the manifests of later ones that have been lost, as by a power cut."""
+        lost = set[str]()
         while manifest := await self._of_latest(checkpoints.c.manifest, lost):
             try:
-                return await self.tree(manifest)
+                return await self.tree(manifest), lost
             except (FileNotFoundError, zlib.error):
                 await self.blobs.require_present()
                 logger.warning("A checkpoint of workspace %s is lost or damaged.", self._workspace_id)
                 lost.add(manifest)
-        return None
+        return None, lost
 
     async def latest_manifest(self) -> str | None:
         manifest: str | None = await self._of_latest(checkpoints.c.manifest)

@@ -259,8 +259,8 @@ class Workspace:
                 await backend().mark(self._storage, whole=False)
             await sandbox.start()
             if not (whole and await self._has_tree()):  # a volume may be found empty only once it is mounted
-                target = await self.checkpoints.latest()
-                if self.checkpoints.passed_over:
+                target, passed_over = await self.checkpoints.latest_intact()
+                if passed_over:
                     self.losses = (
                         "The workspace's latest checkpoint was lost, so its newest files are missing."
                     )
