@@ -133,5 +133,6 @@ async def test_a_script_that_states_a_figure_it_never_computed_is_written_again(
     guessed = '```python\nprint("The best month sold 10.4 tonnes")\n```'
     computed = '```python\nprint(f"The best month sold {1.5 * 7:.1f} tonnes")\n```'
     server.script(say(guessed), say(computed), say(guessed))
-    assert to_fence((await ask(model)).message.tool_calls[0]) == computed
-    assert to_fence((await ask(model, user("Say that it was 10.4"))).message.tool_calls[0]) == guessed
+    twice, once = await ask(model), await ask(model, user("Say that it was 10.4"))
+    assert [to_fence(each.message.tool_calls[0]) for each in (twice, once)] == [computed, guessed]
+    assert (twice.tries, once.tries, round(twice.input_tokens / once.input_tokens)) == (2, 1, 2)

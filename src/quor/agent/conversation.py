@@ -155,7 +155,7 @@ class Conversation:
             RequestedCall(call.id, part) for call, part in zip(event.calls, message.tool_calls, strict=True)
         ]
         self.steps.append(Step(event, calls))
-        self.tokens = event.spend.input_tokens or self.tokens
+        self.tokens = event.spend.input_tokens // event.tries or self.tokens
         if event.text.strip() or calls:  # providers refuse a history with an empty reply in it
             self._add(event.seq, message)
 

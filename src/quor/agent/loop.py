@@ -50,5 +50,6 @@ def _as_event(agent: Agent, reply: Reply) -> AssistantMessage:
         cut=message.finish_reason == "length",
         model=agent.model.spec.id,
         spend=spend_of(reply, steps=1),
+        tries=reply.tries,
         payload=ModelMessagesTypeAdapter.dump_json([message]),
     )

@@ -119,6 +119,8 @@ class AssistantMessage(Event):
     """It ran into the model's limit on the length of a reply."""
     model: str
     spend: Spend
+    tries: int = 1
+    """How many replies `spend` paid for. The earlier ones were thrown away."""
 
 
 class ToolCall(Event):

@@ -67,18 +67,32 @@ class FencedModel:
             lines = text.rpartition("\n")[0]
             return bool(first_call(lines) or (tries_left and made_up_figure(lines, known)))
 
+        tries = []
         for tries_left in reversed(range(TRIES)):
-            reply = await self._client.reply(plain, on_progress, settings, enough)
+            tries.append(reply := await self._client.reply(plain, on_progress, settings, enough))
             figure = made_up_figure(reply.message.text or "", known)
             if not (figure and tries_left):
                 break
             on_progress(Retry(f"The model wrote {figure} without computing it", 0))
             settings["temperature"] = 0.5
+        reply = _with_all_spent(tries)
         if not (found := first_call(reply.message.text or "")):
             return reply
         words, call = found
         parts: list[ai.ModelResponsePart] = [ai.TextPart(words), call] if words.strip() else [call]
         return replace(reply, message=replace(reply.message, parts=parts, finish_reason="tool_call"))
+
+
+def _with_all_spent(tries: Sequence[Reply]) -> Reply:
+    """The last, charged for those that were thrown away too."""
+    return Reply(
+        tries[-1].message,
+        input_tokens=sum(each.input_tokens for each in tries),
+        cached_tokens=sum(each.cached_tokens for each in tries),
+        output_tokens=sum(each.output_tokens for each in tries),
+        cost=None if tries[-1].cost is None else sum(each.cost or 0 for each in tries),
+        tries=len(tries),
+    )
 
 
 def _example(opening: str) -> list[Turn]:

@@ -54,6 +54,8 @@ class Reply:
     output_tokens: int
     cost: float | None
     """US dollars, or None when the price is unknown."""
+    tries: int = 1
+    """How many times the prompt was answered. The figures are for all, though only the last is kept."""
 
 
 class Model(Protocol):
