@@ -41,6 +41,22 @@ async def until_set(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
+async def to_the_end(job: Coroutine[None, None, _T]) -> _T:
+    """It goes on if the caller is cancelled. A failure that is no bug then goes untold, as nobody waits."""
+
+    def report(task: asyncio.Task[_T]) -> None:
+        if not task.cancelled() and (error := task.exception()) and not isinstance(error, QuorError):
+            logger.error("A job that nobody waited for has failed: %s", error, exc_info=error)
+
+    task = asyncio.create_task(job)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        task.add_done_callback(report)
+        raise
+    return task.result()
+
+
 async def cancel_all(tasks: Iterable[asyncio.Task[None]]) -> None:
     """And waits until they have ended."""
     for task in (tasks := list(tasks)):

@@ -184,7 +184,8 @@ def hello(name):
     return outgoing.read()[5:]
 
 
-async def test_a_hello_passes_only_under_the_tunnels_name_however_it_is_framed(exchange):
+async def test_a_hello_passes_only_under_the_tunnels_name_however_it_is_framed(exchange, monkeypatch):
+    monkeypatch.setattr("sys.unraisablehook", (tracebacks := []).append)
     ours, theirs = hello("tunnel.test"), hello("hidden.test")
 
     @examples(100)
@@ -198,6 +199,8 @@ async def test_a_hello_passes_only_under_the_tunnels_name_however_it_is_framed(e
 
         assert passes(ours)
         assert not passes(theirs)
+        assert not passes(ours.replace(b"tunnel", "tünel".encode()))
+        assert not [each for each in tracebacks if each.exc_type is UnicodeDecodeError]
         # Damage to the 9 bytes before the name can make it something other than a name.
         damaged = theirs[:at] + noise + theirs[at + len(noise) :]
         assert not passes(damaged) or theirs[theirs.index(b"hidden") - 9 :][:20] not in damaged

@@ -32,7 +32,7 @@ from quor.events.live import Draft, Live
 from quor.events.types import AnyEvent, AssistantMessage, Delta, DeltaType, Event, UserMessage, parse_event
 from quor.events.words import add_words
 from quor.store import Database, Obstructed, metadata
-from quor.tasks import until_set
+from quor.tasks import to_the_end, until_set
 
 logger = logging.getLogger(__name__)
 
@@ -118,7 +118,7 @@ class Journal:
     async def append(self, event: _E, *, also: Step | None = None) -> _E:
         """Stores the event and does `also`, both or neither. Once begun, a cancellation cannot part the
         stored log from its fold in memory: the append goes on, and `settle` waits for it."""
-        return await asyncio.shield(self._append(event, also))
+        return await to_the_end(self._append(event, also))
 
     async def transact(self, step: Step) -> None:
         """A write with no event, under the same fence."""

@@ -14,6 +14,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from sqlalchemy import Connection
 
 from quor.gateway.addresses import is_address
+from quor.gateway.server_names import on_server_name
 from quor.gateway.tables import documents
 from quor.store import Database, Vault, new_id, now
 
@@ -45,11 +46,11 @@ class Authority:
         _load(context, certificate.public_bytes(_PEM) + _key_text(key))
         context.set_alpn_protocols(["http/1.1"])
 
-        def check_name(_: object, asked: str | None, __: object) -> int | None:
+        def check_name(asked: str | None) -> int | None:
             agrees = asked is None or asked.lower().removesuffix(".") == host
             return None if agrees else ssl.ALERT_DESCRIPTION_UNRECOGNIZED_NAME
 
-        context.sni_callback = check_name
+        on_server_name(context, check_name)
         return context
 
 

@@ -7,6 +7,7 @@ import anyio
 from anyio.abc import ByteStream
 
 from quor.gateway.access import Access, Permit
+from quor.gateway.server_names import on_server_name
 from quor.gateway.streams import CHUNK, Rewound
 from quor.tasks import until_all
 
@@ -38,7 +39,7 @@ async def _for_the_same_host(access: Access, stream: ByteStream, permit: Permit)
     """Sites share addresses, so TLS for another name would reach a site that was never judged."""
     names: list[str | None] = []
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)  # with no certificate, it gets no further than the name
-    context.sni_callback = lambda session, name, context: names.append(name)
+    on_server_name(context, names.append)
     incoming = ssl.MemoryBIO()
     reader = context.wrap_bio(incoming, ssl.MemoryBIO(), server_side=True)
     start = data = await stream.receive()
