@@ -74,6 +74,19 @@ async def test_an_edit_that_keeps_the_size_and_the_date_is_noticed_and_the_rest_
     assert (await run(workspace, "cat f g"), read) == (b"two\nsame\n", ["./f"])
 
 
+async def test_a_file_that_is_still_arriving_is_left_out(workspace):
+    async def chunks():
+        yield b"half"
+        await run(workspace, "until ls -A | grep -q slow; do sleep 0.01; done")
+        await workspace.checkpoint("s", 1)
+
+    await (await workspace.sandbox()).files.write("slow", chunks())
+    assert ([*await workspace.checkpoints.latest()], await run(workspace, "cat slow")) == (
+        ["outputs"],
+        b"half",
+    )
+
+
 async def test_a_tree_deleted_under_a_running_sandbox_comes_back(workspace, tmp_path):
     await run(workspace, "echo kept > f")
     await workspace.checkpoint("s", 1)

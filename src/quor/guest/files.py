@@ -7,7 +7,7 @@ import os
 import stat
 
 from . import wire
-from .places import WORKSPACE
+from .places import PARTIAL, WORKSPACE
 from .tasks import Pause
 
 TYPE_CHECKING = False
@@ -48,9 +48,9 @@ async def write(stream: Stream, request: wire.Fields) -> bytes:
         _require_regular(mode)
     folder, name = os.path.split(path)
     os.makedirs(folder, exist_ok=True)
-    partial = f"{folder}/.quor-{name[:50]}"  # so that a second try clears up after a guest that was killed
-    if partial in _being_written or "mode" in request:  # a restore may be writing such a part back beside it
-        partial = f"{folder}/.quor-{os.urandom(6).hex()}"
+    # The first name that is free, so that a second try clears up after a guest that was killed.
+    names = (f"{folder}/{PARTIAL}{number}-{name[:50]}" for number in range(len(_being_written) + 1))
+    partial = next(each for each in names if each not in _being_written)
     _being_written.add(partial)
     try:
         if os.path.lexists(partial):

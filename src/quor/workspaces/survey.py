@@ -5,6 +5,7 @@ import functools
 import re
 from typing import NamedTuple
 
+from quor.guest.places import PARTIAL
 from quor.sandbox import Sandbox, SandboxError
 from quor.store import Blobs
 from quor.workspaces.archive import Member
@@ -22,7 +23,7 @@ REBUILDABLE = (
 _KINDS = {"f": "file", "d": "folder", "l": "link"}
 _ANY_REBUILDABLE = [word for name in REBUILDABLE for word in ("-o", "-name", name)][1:]
 _FIND = ["/usr/bin/find", ".", "-mindepth", "1", "-type", "d", "(", *_ANY_REBUILDABLE, ")", "-prune"]
-_FIND += ["-o", "-type", "f,d,l", "-printf", r"%y %m %s %C@ %P\0%l\0"]
+_FIND += ["-o", "-type", "f,d,l", "!", "-name", f"{PARTIAL}*", "-printf", r"%y %m %s %C@ %P\0%l\0"]
 _RECORD = re.compile(r"([fdl]) ([0-7]{1,4}) (\d{1,19}) (\d{1,12})\.(\d{9})\d? ([^\0]+)\0([^\0]*)\0", re.ASCII)
 
 
