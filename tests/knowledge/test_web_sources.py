@@ -5,6 +5,8 @@ import pytest
 
 from quor.gateway import Policy
 from quor.knowledge.connectors.robots import Robots
+from quor.knowledge.tables import memories
+from tests.databases import sql
 from tests.fakes.web import Reply
 from tests.knowledge.sources import contents, found, synced, write
 
@@ -49,6 +51,8 @@ async def test_a_website_is_read_within_its_bounds_and_followed(web, job):
 
     assert (await sync())[1] == {"": "", "a": "", "b": "", "orphan": ""}
     assert sorted(web.urls) == sorted([*web.pages, f"{SITE}/docs/absent"])
+    remembered = str(sql(f"select content from {memories.name}")).replace("'", '"')
+    assert remembered.count(f'"{SITE}/docs/"') == 2  # as a page and an address, however many link to it
     assert (await knowledge.search(None, "banana")).hits[0].url == f"{SITE}/docs/b"
 
     web.pages[f"{SITE}/docs/a"] = Reply(status=503)

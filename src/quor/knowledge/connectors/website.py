@@ -1,9 +1,12 @@
 """A website: the pages beneath one address, found by its links and its sitemap, one request at a time."""
 
 import asyncio
+import base64
 import hashlib
+import itertools
+import json
 import mimetypes
-from collections import deque
+import zlib
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -21,6 +24,7 @@ from quor.knowledge.extraction import FORMATS, Unreadable
 from quor.knowledge.items import Item, Listing
 from quor.workspaces import at_most
 
+_ADDRESSES = "addresses"  # in the memory, whose other keys are pages' addresses
 _SECONDS = 60
 _MOST_SITEMAPS = 20
 _MOST_ROBOTS = 512_000
@@ -62,6 +66,31 @@ class _Page(BaseModel):
     links: list[str] = []
 
 
+class _Addresses:
+    """Each is kept once, in the order in which it was found. Most pages of a site link to the same ones, so
+    a page's links are remembered as steps between their numbers, which compress to almost nothing."""
+
+    def __init__(self, urls: Iterable[str]) -> None:
+        self.urls = list(dict.fromkeys(urls))
+        self._numbers = {url: number for number, url in enumerate(self.urls)}
+
+    def pack(self, links: Iterable[str]) -> str:
+        """Those that are new are added."""
+        numbers = [0]
+        for link in links:
+            numbers.append(self._numbers.setdefault(link, len(self.urls)))
+            if numbers[-1] == len(self.urls):
+                self.urls.append(link)
+        steps = [after - before for before, after in itertools.pairwise(numbers)]
+        return base64.b64encode(zlib.compress(json.dumps(steps).encode())).decode()
+
+    def unpack(self, links: str | list[str]) -> list[str]:
+        if isinstance(links, list):  # as an earlier release remembered them
+            return links
+        steps = json.loads(zlib.decompress(base64.b64decode(links)))
+        return [self.urls[number] for number in itertools.accumulate(steps)]
+
+
 async def items(means: Means, options: Options) -> Listing:
     async with http_client(means.access, most=means.most_bytes + (1 << 20)) as client:
         crawl = _Crawl(means, client, options.url)
@@ -70,18 +99,20 @@ async def items(means: Means, options: Options) -> Listing:
             raise QuorError(
                 f"The site's robots.txt forbids reading {options.url}. Ask its owner to allow Quor."
             )
-        waiting = deque(dict.fromkeys([options.url, *await crawl.mapped(robots)]))
-        found, before, read = set(waiting), means.memory.copy(), 0
+        before, read = means.memory.copy(), 0
+        known = _Addresses(before.get(_ADDRESSES, ()))
+        found = _Addresses([options.url, *await crawl.mapped(robots)])
         means.memory.clear()
-        while waiting:
-            url = waiting.popleft()
+        means.memory[_ADDRESSES] = found.urls
+        for url in found.urls:  # which grows
             if not robots.allows(url.removeprefix(crawl.origin)):
                 continue
-            if read == options.max_pages or len(means.memory) == 3 * options.max_pages:
+            if read == options.max_pages or len(means.memory) > 3 * options.max_pages:
                 reason = f"The limit of {options.max_pages:,} pages was reached, and the rest were left out."
                 yield trouble("", options.url, reason)
                 return
-            page, path = _Page(**before.get(url, {})), unquote(url.partition("://")[2])
+            old, path = before.get(url, {}), unquote(url.partition("://")[2])
+            page = _Page(**old | {"links": known.unpack(old.get("links", []))})
             try:
                 page, body = await crawl.visit(url, page)
             except QuorError as error:
@@ -93,9 +124,7 @@ async def items(means: Means, options: Options) -> Listing:
                 if page.suffix:
                     read += 1
                     yield crawl.item(url, path, page, body)
-            means.memory[url] = page.model_dump()
-            waiting.extend(link for link in page.links if link not in found)
-            found.update(page.links)
+            means.memory[url] = page.model_dump() | {"links": found.pack(page.links)}
         if not read:  # such as a redirect to a login: no reason to delete what was read before
             raise QuorError(f"Nothing at {options.url} could be read as a page. Check the address.")
 
