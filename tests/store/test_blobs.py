@@ -8,8 +8,9 @@ from datetime import timedelta
 
 import pytest
 
-from quor.store import now, sweep_blobs
+from quor.store import Blobs, now, sweep_blobs
 from quor.store.blobs import sets
+from quor.store.blobs.folder import FolderStore
 
 LARGE = 11 << 20  # three parts on the way up, and three ranges on the way down
 SOON = timedelta(minutes=1)
@@ -100,3 +101,11 @@ async def test_a_backup_in_one_process_and_deletions_in_another_wait_for_each_ot
         async with (other / "w").deleting() as allowed:
             assert (allowed, await read(blobs / "w", digest)) == (False, b"kept")
     assert await listed(blobs) == set()
+
+
+async def test_a_blob_in_a_folder_is_flushed_with_the_way_to_it_unless_that_is_waived(tmp_path, monkeypatch):
+    flushed, blobs = [], Blobs(FolderStore(tmp_path)) / "library"
+    monkeypatch.setattr(os, "fsync", lambda descriptor: flushed.append(os.fstat(descriptor).st_ino))
+    path = blobs.path(await blobs.put(chunks(b"An upload")))
+    await blobs.put(chunks(b"One of a checkpoint's many"), flush=False)
+    assert flushed == [each.stat().st_ino for each in (path, path.parent, tmp_path)]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from quor.errors import NotFound, QuorError, TooLarge
 from quor.organization import Organization
-from quor.sandbox import format_size, free_attachment_path
+from quor.sandbox import ATTACHMENTS, format_size, free_attachment_path
 from quor.sessions.places import Place
 from quor.sessions.tables import attachments
 from quor.store import Database, new_id, now
@@ -85,6 +85,7 @@ class Attachments:
                 sandbox = await place.sandbox()
                 path = await free_attachment_path(sandbox, name)
                 await sandbox.files.write(path, counted(limits.total - sum(each.size for each in earlier)))
+                await sandbox.run(["/bin/sync", "--", path, ATTACHMENTS, "."])  # against a power cut
                 upload = Upload(id=new_id(), sender_id=sender_id, path=path, size=size, message_id=None)
                 row = {**upload.model_dump(), "session_id": session_id, "created_at": now()}
                 await self._database.execute(attachments.insert().values(row))

@@ -125,7 +125,7 @@ class Checkpoints:
 
         async def store(entry: Item) -> None:
             try:
-                digest = await self.blobs.put(counted(f"./{entry.path}"), held)
+                digest = await self.blobs.put(counted(f"./{entry.path}"), held, flush=False)
             except FileError:
                 del tree[entry.path]  # removed or locked since it was listed
                 return
@@ -144,7 +144,7 @@ class Checkpoints:
         async def packed() -> AsyncIterator[bytes]:
             yield await asyncio.to_thread(_pack, tree)
 
-        return await self.blobs.put(packed())
+        return await self.blobs.put(packed(), flush=False)
 
     def record(self, connection: Connection, session_id: str, checkpoint: Checkpoint) -> None:
         row = {"workspace_id": self._workspace_id, "session_id": session_id, **checkpoint._asdict()}

@@ -41,7 +41,7 @@ class BucketStore:
         self._copies = Copies(scratch / "copies", room)
         self._tidied_at = now()
 
-    async def put(self, name: str, chunks: AsyncIterable[bytes], held: Container[str]) -> str:
+    async def put(self, name: str, chunks: AsyncIterable[bytes], held: Container[str], flush: bool) -> str:
         async with spooled(chunks, self._scratch) as (digest, file):
             if digest in held:
                 return digest

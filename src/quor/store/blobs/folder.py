@@ -27,10 +27,10 @@ class FolderStore:
         self.place = str(root)
         self._root = root
 
-    async def put(self, name: str, chunks: AsyncIterable[bytes], held: Container[str]) -> str:
+    async def put(self, name: str, chunks: AsyncIterable[bytes], held: Container[str], flush: bool) -> str:
         # Plain strings and few calls: a checkpoint may put tens of thousands of small files.
         folder = os.path.join(self.place, name)
-        if not os.path.isdir(folder):
+        if new := not os.path.isdir(folder):
             os.makedirs(folder, exist_ok=True)
         partial = f"{folder}/partial-{new_id()}"
         digest = hashlib.sha256()
@@ -39,6 +39,8 @@ class FolderStore:
                 async for chunk in chunks:
                     digest.update(chunk)
                     file.write(chunk)
+            if flush:
+                await asyncio.to_thread(_flush, [partial])
             old = f"{folder}/{digest.hexdigest()}"
             if digest.hexdigest() in held and _size(old) == _size(partial):
                 os.unlink(partial)  # the older one is the likelier to outlast a power cut
@@ -47,6 +49,9 @@ class FolderStore:
         except BaseException:
             Path(partial).unlink(missing_ok=True)
             raise
+        if flush:  # its name too, and those of the folders that were made for it
+            above = [each for each in Path(folder).parents if new and each.is_relative_to(self._root)]
+            await asyncio.to_thread(_flush, [folder, *above])
         return digest.hexdigest()
 
     async def stream(self, name: str, digest: str) -> AsyncGenerator[bytes, None]:
@@ -154,6 +159,15 @@ class FolderStore:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(self._root / MARK)
+
+
+def _flush(paths: Iterable[str | Path]) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _size(path: str) -> int | None:

@@ -39,7 +39,9 @@ class BlobStore(Protocol):
     at_once: int
     """How many blobs are worth moving at a time."""
 
-    async def put(self, name: str, chunks: AsyncIterable[bytes], held: Container[str]) -> str: ...
+    async def put(
+        self, name: str, chunks: AsyncIterable[bytes], held: Container[str], flush: bool
+    ) -> str: ...
 
     def stream(self, name: str, digest: str) -> AsyncGenerator[bytes, None]: ...
 

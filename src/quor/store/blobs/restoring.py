@@ -31,7 +31,7 @@ class Destination:
 
     async def put(self, name: str, chunks: AsyncIterable[bytes]) -> str:
         if not self._s3:
-            return await Blobs(self._aside / "blobs" / name).put(chunks)
+            return await Blobs(self._aside / "blobs" / name).put(chunks, flush=False)
         async with spooled(chunks, self._aside) as (digest, file):
             await self._s3.put(f"{name}/{digest}", file)
         return digest

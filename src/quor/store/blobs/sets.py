@@ -32,10 +32,13 @@ class Blobs:
         assert name, "it would stand for all the sets around it"
         return Blobs(self, name)
 
-    async def put(self, chunks: AsyncIterable[bytes], held: Container[str] = ()) -> str:
+    async def put(
+        self, chunks: AsyncIterable[bytes], held: Container[str] = (), *, flush: bool = True
+    ) -> str:
         """Returns the digest. A blob is whole or absent, never partly there. `held` are digests that the
-        caller knows to be here and safe from collection, so they need not be sent."""
-        return await self.store.put(self._name, chunks, held)
+        caller knows to be here and safe from collection, so they need not be sent. Without `flush`, which is
+        slow for many small files, a power cut may empty it."""
+        return await self.store.put(self._name, chunks, held, flush)
 
     def stream(self, digest: str) -> AsyncGenerator[bytes, None]:
         """Raises `FileNotFoundError` if there is no such blob."""
