@@ -1,5 +1,6 @@
 from quor.accounts import Users
 from quor.gateway.approvals import grants_of
+from quor.gateway.tables import audit
 from quor.sessions import Queue, Sessions
 from tests.databases import begin_at, opened, sql
 
@@ -27,3 +28,16 @@ async def test_a_session_from_before_spaces_is_in_its_owners_personal_one_with_i
         ] == ["s"]
         assert [each.sender_id for each in await Queue(database).waiting("s")] == ["u"]
         assert await database.read(lambda connection: grants_of(connection, "s", "u")) == {"tool bash"}
+
+
+async def test_older_audit_entries_get_their_app_and_action_from_their_wording():
+    begin_at("0017")
+    rules = ("app desk: comment, approved once", "app desk: MCP", "shared outputs/a: space", "open web")
+    for number, rule in enumerate(rules):
+        kind = "privacy" if "shared" in rule else "network"
+        values = f"'{number}', '{kind}', 'allowed', '', '', '', '{rule}', {THEN}, '', '', 0, 0"
+        sql(f"INSERT INTO audit VALUES ({values})")
+    with opened() as database:
+        rows = await database.rows(audit.select().order_by(audit.c.id))
+    found = [(row["app_id"], row["action"]) for row in rows]
+    assert found == [("desk", "comment"), ("desk", ""), ("", "share"), ("", "")]

@@ -25,7 +25,7 @@ from quor.gateway.errors import Refused, Revoked
 from quor.gateway.examining import examined, needs_examining
 from quor.gateway.policy import NetworkMode
 from quor.gateway.rules import Request, Rule
-from quor.gateway.services import Use, service_for
+from quor.gateway.services import Use, service_for, strictest
 from quor.store import now
 from quor.telemetry import metrics
 
@@ -190,7 +190,7 @@ class Access:
             each.private_data and each.rule.covers(request) for each in credentials
         ):
             await self.mark_private(f"it used {request.destination}")
-        entry = self.record("network", "allowed", verdict.rule, request)
+        entry = self.record("network", "allowed", verdict.rule, request, verdict.use)
         guarded = bool(situation.apps_at(request.destination))
         return Permit(request, verdict, entry, once, configured, credentials, guarded_host=guarded)
 
@@ -213,9 +213,10 @@ class Access:
                 why_not = await self._obtain(ask_about_use(use, detail, fingerprint, doubt), caller, None)
         if not why_not and await self.gateway.audit.is_failing():
             why_not = _UNRECORDED
-        self.record("network", "blocked" if why_not else "allowed", why_not[0] if why_not else verdict.rule)
         if why_not:
+            self.record("network", "blocked", why_not[0])
             raise Refused(f"It did not run. {why_not[1]}")
+        self.record("network", "allowed", verdict.rule, use=use)
         await self.mark_private(f"it used {use.service.title}")
 
     async def admit_tool(self, name: str, title: str, detail: str, caller: Caller) -> None:
@@ -279,7 +280,9 @@ class Access:
         async with self._refusing:
             await asyncio.sleep(1 / _REFUSALS_A_SECOND)
 
-    def record(self, kind: Kind, outcome: Outcome, rule: str, request: Request | None = None) -> AuditEntry:
+    def record(
+        self, kind: Kind, outcome: Outcome, rule: str, request: Request | None = None, use: Use | None = None
+    ) -> AuditEntry:
         subject = self._subject
         entry = AuditEntry(
             kind=kind, outcome=outcome, rule=rule, user_id=subject.user_id, session_id=subject.session_id
@@ -287,6 +290,9 @@ class Access:
         if request:  # without the query, which is where secrets tend to be
             entry.destination, entry.method = str(request.destination), request.method or "CONNECT"
             entry.path = request.path[:500] if request.method and not self.secret_paths else ""
+        if use:
+            entry.app_id = use.service.id
+            entry.action = strictest(use.actions).name[:500] if use.actions else ""
         metrics.DECISIONS.labels(kind, outcome).inc()
         return self.gateway.audit.record(entry)
 

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 Kind = Literal["network", "approval", "limit", "privacy", "admin"]
 Outcome = Literal["allowed", "blocked", "asked", "failed", "noted"]
 
+SHARE = "share"
+
 _BATCH_SECONDS = 0.05
 _MOST_UNWRITTEN = 10_000
 
@@ -36,6 +38,10 @@ class AuditEntry:
     rule: str
     sent: int = 0
     received: int = 0
+    app_id: str = ""
+    """Of the App that it was let through to."""
+    action: str = ""
+    """The name of that App's action, or `SHARE`."""
 
 
 class AuditFilter(BaseModel):
@@ -96,29 +102,27 @@ class Audit:
 
     async def reached(self, session_id: str, until: datetime | None) -> list[str]:
         """The destinations that a session was let through to."""
-        return await self._allowed(audit.c.destination, audit.c.destination != "", session_id, until)
+        return await self._allowed(audit.c.destination, session_id, until)
 
     async def apps_used(self, session_id: str, until: datetime | None) -> set[str]:
         """Their ids, whether a tool or a program in the sandbox used them."""
-        rules = await self._allowed(audit.c.rule, audit.c.rule.startswith("app "), session_id, until)
-        return {rule.removeprefix("app ").partition(":")[0] for rule in rules}
+        return set(await self._allowed(audit.c.app_id, session_id, until))
 
     async def acts(self, session_id: str, since: datetime) -> list[AuditEntry]:
-        """What a session sent or shared, the oldest first. Downloads of packages are left out."""
+        """What a session sent or shared, the oldest first. Plain downloads are left out."""
         await self.flush()
         sent = (audit.c.kind == "network") & ((audit.c.outcome == "allowed") | (audit.c.sent > 0))
         query = audit.select().where(audit.c.session_id == session_id, audit.c.at >= since)
-        query = query.where(sent | (audit.c.kind == "privacy"), ~audit.c.rule.startswith("registry"))
+        sent &= (audit.c.app_id != "") | audit.c.method.not_in(("GET", "HEAD"))
+        query = query.where(sent | ((audit.c.kind == "privacy") & (audit.c.action == SHARE)))
         return [
             AuditEntry(**row) for row in await self._database.rows(query.order_by(audit.c.at).limit(20_000))
         ]
 
-    async def _allowed(
-        self, column: Column[str], which: ColumnElement[bool], session_id: str, until: datetime | None
-    ) -> list[str]:
+    async def _allowed(self, column: Column[str], session_id: str, until: datetime | None) -> list[str]:
         await self.flush()
         query = select(column).filter_by(session_id=session_id, kind="network", outcome="allowed")
-        query = query.where(which, audit.c.at <= (until or now())).distinct().order_by(column)
+        query = query.where(column != "", audit.c.at <= (until or now())).distinct().order_by(column)
         return [row[column.name] for row in await self._database.rows(query.limit(500))]
 
     async def close(self) -> None:

@@ -66,6 +66,8 @@ audit = Table(
     Column("rule", String, nullable=False),
     Column("sent", BigInteger, nullable=False),
     Column("received", BigInteger, nullable=False),
+    Column("app_id", String, nullable=False, server_default=""),
+    Column("action", String, nullable=False, server_default=""),
     Index(None, "session_id", "at"),
     # These hold every column that is filtered on, so a search reads no row that it does not return.
     Index("ix_audit_by_time", "at", "kind", "outcome", "destination"),

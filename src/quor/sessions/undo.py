@@ -137,22 +137,18 @@ class Undoing:
 
         def in_words(entry: AuditEntry) -> str | None:
             if entry.kind == "privacy":
-                return entry.rule.capitalize() if entry.rule.startswith("shared ") else None
-            rule = entry.rule.removesuffix(", approved once").removesuffix(", granted beforehand")
-            app_id, _, name = rule.removeprefix("app ").partition(": ")
-            if entry.rule.startswith("app ") and (app := apps.get(app_id)):
-                action = app.action(name)
-                harmless = name == "MCP" or (action.effect == "read" if action else entry.method == "GET")
-                return (
-                    None
-                    if harmless
-                    else f"{app.title}: {action.summary if action else name} {entry.path}".strip()
-                )
+                return entry.rule[:1].upper() + entry.rule[1:]
+            if entry.app_id and not entry.action:  # to an MCP server, whose calls have their own entries
+                return None
+            app = apps.get(entry.app_id)
+            if app and (action := app.action(entry.action)):
+                return None if action.effect == "read" else f"{app.title}: {action.summary}"
+            if entry.method in ("GET", "HEAD"):
+                return None
             if entry.method == "CONNECT":
                 return f"A connection to {entry.destination}, whose requests Quor could not see"
-            return (
-                None if entry.method in ("GET", "HEAD") else f"{entry.method} {entry.destination}{entry.path}"
-            )
+            whom = app.title if app else entry.app_id or entry.destination.removesuffix(":443")
+            return f"A request to {whom} that may have changed something"
 
         counts = Counter(filter(None, map(in_words, await self._gateway.audit.acts(session.id, since))))
         return [text + f" ({count} times)" * (count > 1) for text, count in counts.items()][:_MOST_LISTED]

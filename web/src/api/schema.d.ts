@@ -4500,6 +4500,12 @@ export interface components {
             /** Model */
             model: string;
             spend: components["schemas"]["Spend"];
+            /**
+             * Tries
+             * @description How many replies `spend` paid for. The earlier ones were thrown away.
+             * @default 1
+             */
+            tries: number;
         };
         /** Attachment */
         Attachment: {
@@ -4558,6 +4564,16 @@ export interface components {
              * @default 0
              */
             received?: number;
+            /**
+             * App Id
+             * @default
+             */
+            app_id?: string;
+            /**
+             * Action
+             * @default
+             */
+            action?: string;
         };
         /** AwakePlace */
         AwakePlace: {

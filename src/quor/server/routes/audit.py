@@ -35,10 +35,13 @@ async def export_audit(wanted: Wanted, quor: Quor) -> Download:
     emails = {user.id: user.email for user in await quor.users.all()}
 
     async def rows() -> AsyncIterator[list[list[object]]]:
-        yield [[*(field.name for field in dataclasses.fields(AuditEntry)), "user"]]
+        names = [field.name for field in dataclasses.fields(AuditEntry)]
+        names.insert(names.index("received") + 1, "user")  # newer columns come after it, so that none moves
+        yield [[*names]]
         page = wanted.model_copy(update={"limit": 1000})
         while entries := await quor.gateway.audit.find(page):
-            yield [[*dataclasses.astuple(entry), emails.get(entry.user_id or "")] for entry in entries]
+            found = (vars(entry) | {"user": emails.get(entry.user_id or "")} for entry in entries)
+            yield [[each[name] for name in names] for each in found]
             page.before = entries[-1].id
 
     return download(as_csv(rows()), "audit.csv")

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from quor.deliverables import read_app
 from quor.errors import QuorError
 from quor.gateway import AuditEntry
+from quor.gateway.audit import SHARE
 from quor.previews import AppState, Pass, Share, ShareScope, Site
 from quor.previews.origins import Origins
 from quor.server.downloads import Download, download
@@ -125,7 +126,9 @@ async def share_app(
     )
     rule = f"shared {path}: {sharing.scope}"
     quor.gateway.audit.record(
-        AuditEntry(kind="privacy", outcome="noted", rule=rule, user_id=caller.id, session_id=session.id)
+        AuditEntry(
+            kind="privacy", outcome="noted", rule=rule, action=SHARE, user_id=caller.id, session_id=session.id
+        )
     )
     return share
 
