@@ -54,6 +54,10 @@ class DiskMeter:
                 await self._refresh(self._storage, cpu_time, thorough)
         return self.in_memory + self._stored
 
+    def has_seen(self, cpu_time: float) -> bool:
+        """Whether its figure covers all that was done in that much processor time."""
+        return not self._storage or cpu_time <= self._cpu_time_at_walk
+
     def outgrown(self, used: int) -> bool:
         """True on passing the limit and on growing beyond it, but not while files are being cleared away."""
         if used < self._limit:

@@ -19,6 +19,8 @@ class Gauges:
         self._readings = readings
         self._reached: list[Limit] = []
         self._stopped = False
+        self._last: Usage | None = None
+        self._still = False
         self.enforcement = f"cgroup v{readings.version}" if readings else "rlimits and a watchdog"
         self.rlimits = {"file_size": limits.disk} if storage else {}
 
@@ -27,7 +29,12 @@ class Gauges:
 
     async def sample(self, thorough: bool) -> Usage:
         if group := self._readings:
-            cpu_time, memory, count = group.cpu_time(), group.memory(), group.processes()
+            # A group counts every microsecond. While that stands still nothing has run, so nothing has grown.
+            cpu_time, last = group.cpu_time(), None if thorough else self._last
+            if last and last.cpu_time == cpu_time and self._disk.has_seen(cpu_time):
+                self._still = True
+                return last
+            self._still, memory, count = False, group.memory(), group.processes()
         else:
             cpu_time, memory, count = self._police()
         disk = await self._disk.measure(cpu_time, thorough)
@@ -35,7 +42,8 @@ class Gauges:
             self._reached.append("disk")
             if not self._stopped and (self._storage or disk > self._limits.disk):
                 self._table.kill_commands()  # a single full tmpfs refuses more by itself
-        return Usage(cpu_time, memory, count, disk)
+        self._last = Usage(cpu_time, memory, count, disk)
+        return self._last
 
     def load(self, exact: bool) -> Load:
         if self._readings:
@@ -53,7 +61,8 @@ class Gauges:
 
     def limits_reached(self) -> list[Limit]:
         reached, self._reached = self._reached, []
-        return reached + (self._readings.limits_reached() if self._readings else [])
+        still, self._still = self._still, False
+        return reached + (self._readings.limits_reached() if self._readings and not still else [])
 
     def _police(self) -> tuple[float, int, int]:
         """Does the work of a control group, a little late."""
