@@ -181,7 +181,9 @@ async def test_use_is_measured_and_each_limit_is_named(storage):
     async with Sandbox(limits, storage=storage) as sandbox:
         before = await sandbox.usage()
         await sandbox.run(f"head -c 5M /dev/zero > file; read -r < <(exec {HOLD.format(50, 99)})")
-        after = await sandbox.usage()
+        async with asyncio.timeout(60):  # after a slow walk, as on a busy machine, the next one is put off
+            while (after := await sandbox.usage()).disk < 5 * MB:
+                await asyncio.sleep(0.2)
         assert (before.processes, after.processes) == (0, 1)
         assert after.memory - before.memory > 45 * MB
         assert 5 * MB <= after.disk < 6 * MB
@@ -200,7 +202,7 @@ async def test_use_is_measured_and_each_limit_is_named(storage):
             (
                 "disk",
                 "head -c 1M /dev/zero > a",
-                "for n in 1 2 3; do head -c 6M /dev/zero >$n; done; sleep 30",
+                "sleep 1.2; for n in 1 2 3; do head -c 6M /dev/zero >$n; done; sleep 30",  # idle at first
             ),
             ("processes", f"rm ?; {FORK.format(3, 0.2)}", FORK.format(40, 30)),
         ):

@@ -129,6 +129,7 @@ class Sandbox:
         await self._instance.restock()
 
     async def usage(self) -> Usage:
+        """Where the storage is slow to walk, the figure for disk can be ten seconds old."""
         self._require_running()
         return await self._watchdog.check(thorough=True)
 
