@@ -245,8 +245,8 @@ class EventLog:
         query = query.where(events.c.session_id == session_id, *([events.c.type == only] if only else []))
 
         def load(connection: Connection) -> list[AnyEvent]:
-            rows = connection.execute(query.order_by(events.c.seq))
-            return [parse_event(data).model_copy(update={"payload": payload}) for data, payload in rows]
+            with connection.execute(query.order_by(events.c.seq)) as rows:  # left open, it would bar writes
+                return [parse_event(data).model_copy(update={"payload": payload}) for data, payload in rows]
 
         return await self._database.read(load)
 
