@@ -44,7 +44,7 @@ async def test_every_action(job, slack):
     assert person == (await run("get_person", user=bo))["user"]
     assert person == (await run("find_person", email="bo@acme.test"))["user"]
 
-    reply = (await run("post_message", channel=wins, text="Well dnoe", thread_ts=first))["ts"]
+    reply = (await run("post_message", channel="#wins", text="Well dnoe", thread_ts=first))["ts"]
     await run("edit_message", channel=wins, ts=reply, text="Well done & 谢谢")
     await run("add_reaction", channel=wins, timestamp=first, name="tada")
     (message,) = (await run("read_channel", channel=wins))["messages"]

@@ -248,6 +248,8 @@ class Slack(Api):
     def api_chat_postMessage(self, channel, text, thread_ts=None, blocks=None):
         if channel in self.people:
             channel = self.add_channel("", "im", [self.me, channel])
+        public = {f"#{each['name']}": key for key, each in self.channels.items() if not each["is_private"]}
+        channel = public.get(channel, channel)
         messages = self._channel(channel)
         ts = self.say(channel, self.me, text, thread=thread_ts, blocks=blocks)
         return {"channel": channel, "ts": ts, "message": messages[ts]}
