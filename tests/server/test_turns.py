@@ -175,6 +175,8 @@ def test_past_capacity_turns_wait_in_a_line_that_users_can_see(server, model):
     second.send("Second")
     third.send()
     assert [each.detail()["place_in_line"] for each in (first, second, third)] == [None, 1, 2]
+    sql("update sessions set holder = 'a worker' where id = :id", id=second.id)  # as while it is restored
+    assert [each.detail()["place_in_line"] for each in (second, third)] == [None, 1]
     second.interrupt()
     assert second.until("turn_finished")["status"] == "interrupted"
     assert second.stored("user_message")[0]["text"] == "Second"

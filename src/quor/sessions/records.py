@@ -195,11 +195,15 @@ class Sessions:
         return other
 
     async def place_in_line(self, session: Session) -> int | None:
-        """From 1, among the sessions that wait for a worker."""
+        """From 1, among the sessions that wait for a worker. One that has a worker is still `queued` while
+        its sandbox starts or is restored."""
         if session.status != "queued":
             return None
-        ahead = (sessions.c.status == "queued") & (sessions.c.updated_at < session.updated_at)
-        return 1 + int(await self._database.value(select(func.count()).where(ahead)))
+        waiting = (
+            select(sessions.c.id).filter_by(status="queued", holder=None).order_by(sessions.c.updated_at)
+        )
+        line = [row["id"] for row in await self._database.rows(waiting)]
+        return line.index(session.id) + 1 if session.id in line else None
 
     async def rename(self, session_id: str, title: str) -> None:
         await self._database.execute(sessions.update().where(sessions.c.id == session_id).values(title=title))
