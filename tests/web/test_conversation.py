@@ -1,4 +1,5 @@
 import re
+import shutil
 import signal
 
 from playwright.sync_api import expect
@@ -23,7 +24,7 @@ def plan(status):
     return call("update_tasks", tasks=[{"title": "Count the rain", "status": status}])
 
 
-def test_the_work_can_be_followed_and_a_reload_doubles_nothing(app, model):
+def test_the_work_can_be_followed_and_a_reload_doubles_nothing(app, model, quor_home):
     session = app.start().open_session()
     model.script(
         say("Starting.", plan("in_progress"), thinking="Rain first."),
@@ -58,6 +59,13 @@ def test_the_work_can_be_followed_and_a_reload_doubles_nothing(app, model):
     app.click("notes.txt", "link")
     expect(app.output.locator("code")).to_have_text("same\nnew")
     app.check_accessibility()
+
+    shutil.rmtree(blobs := quor_home / "blobs" / session.detail()["workspace_id"])
+    blobs.touch()  # so that the next checkpoint fails
+    model.script(call("write_file", path="more.txt", content="more"), say("Written."))
+    app.send("More")
+    expect(app.rows("ending").last).to_contain_text("This turn cannot be undone")
+    expect(app.rows("ending").last.get_by_role("button", name="Undo")).to_be_disabled()
 
 
 def test_follow_ups_queue_and_esc_interrupts(app, model):

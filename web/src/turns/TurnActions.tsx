@@ -7,8 +7,10 @@ import { Button } from "@/ui/Button";
 const SMALL =
   "h-7! gap-1! px-1.5! font-normal! text-faint! hover:text-ink! pointer-coarse:h-9! [&>svg]:size-3.5";
 
+type Props = { request: UserRow; last: boolean; saved: boolean };
+
 /** Nothing is fetched until one is pressed. */
-export function TurnActions({ request, last }: { request: UserRow; last: boolean }) {
+export function TurnActions({ request, last, saved }: Props) {
   const { actOnTurn, underWay, hasRepository } = useConversation();
   const { readOnly } = useSeat();
   const does = (kind: "changes" | "overall" | "undo" | "fork") =>
@@ -25,7 +27,7 @@ export function TurnActions({ request, last }: { request: UserRow; last: boolean
       )}
       {!readOnly && (
         <>
-          <Button {...does("undo")} disabled={underWay}>
+          <Button {...does("undo")} disabled={underWay || !saved}>
             <Undo2 /> Undo
           </Button>
           <Button {...does("fork")}>

@@ -63,7 +63,7 @@ export function Ending({ row, last }: { row: EndingRow; last: boolean }) {
         <p className="mr-auto" title={`${formatCount(spend.cached_tokens)} tokens came from the cache`}>
           {usage.filter(Boolean).join(" · ")}
         </p>
-        {row.request && <TurnActions request={row.request} last={last} />}
+        {row.request && <TurnActions request={row.request} last={last} saved={!unsaved} />}
       </div>
     </div>
   );

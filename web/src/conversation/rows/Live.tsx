@@ -27,8 +27,8 @@ export function Live({ thread: { draft, rows } }: { thread: Thread }) {
           <Markdown text={text} />
         </div>
       )}
-      <p role="status" className="flex min-h-7 items-center gap-2 font-medium text-muted">
-        <Spinner className="size-3.5 text-faint" />
+      <p role="status" className="flex gap-2 py-1 font-medium wrap-anywhere text-muted">
+        <Spinner className="mt-0.75 size-3.5 text-faint" />
         {draft.status || (draft.thinking && !draft.text ? "Thinking" : "Working")}
       </p>
       {draft.thinking && !draft.text && (
