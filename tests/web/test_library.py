@@ -28,7 +28,7 @@ def manage(app, name, action):
 
 
 def test_files_are_uploaded_arranged_found_and_deleted(app, model, tmp_path):
-    app.start(library_size=2048, library_count=3).go("/library")
+    app.start("admin", library_size=2048, library_count=2).go("/library")
     rows = app.role("region", "Files").get_by_role("listitem")
     uploads = []
     app.page.on("request", lambda sent: "/api/library?" in sent.url and uploads.append(sent.url))
@@ -36,6 +36,7 @@ def test_files_are_uploaded_arranged_found_and_deleted(app, model, tmp_path):
 
     upload(app, {"big.bin": bytes(2049)})
     expect(app.text("big.bin is larger than the limit of 2 KB")).to_be_visible()
+    app.api.ok("PUT", "/admin/upload-limits", json={"library_count": 3})
     upload(app, dict.fromkeys("abcd", b"."))
     expect(app.text("an upload may hold 3")).to_be_visible()
     archive = io.BytesIO()

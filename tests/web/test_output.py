@@ -53,13 +53,17 @@ def entry(app, name):
 
 def test_odd_names_attach_list_preview_and_download(app, model):
     model.script(say("Got them."))
-    app.start(attachment_size="1K").go("/")
+    app.start("admin", attachment_size="1K").go("/")
     expect(app.role("button", "Model: scripted")).to_be_visible()
     files = {
         name: f"in {name}!".encode() for name in ("a#b.txt", "報告.txt", "-rf", "trailing ", "50% ?.txt")
     }
-    app.attach({**files, "unwanted": b"", "big": bytes(1025)})
+    app.attach({**files, "unwanted": b"", "big": bytes(1025), "bigger": bytes(1026)})
     expect(app.text("big is larger than the limit of 1 KB for a file")).to_be_visible()
+    expect(app.text("Also left out: 1 other file")).to_be_visible()
+    app.api.ok("PUT", "/admin/upload-limits", json={"attachment_size": 1025})
+    app.attach({"big": bytes(1025)})
+    app.click("Remove big")
     app.click("Remove unwanted")
     assert app.api.ok("GET", "/sessions") == []
     app.send("Here")

@@ -70,7 +70,7 @@ class Attachments:
                 if size > room:
                     limit = format_size(limits.total)
                     raise TooLarge(
-                        f"{name} would pass the limit of {limit} for a session. Start a new session."
+                        f"{name} would pass the limit of {limit} for a session. Put it in the Library."
                     )
                 yield chunk
 

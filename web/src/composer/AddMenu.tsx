@@ -20,7 +20,8 @@ export function AddMenu({ target, limits, disabled }: Props) {
   const [Open, setOpen] = useState<typeof SkillDialog>();
   const attachFiles = () =>
     chooseFiles((chosen) => {
-      for (const { file } of chosen) attach(target, [file]);
+      const files = chosen.map(({ file }) => file);
+      attach(target, files);
       document.getElementById("composer")?.focus();
     });
   return (

@@ -15,6 +15,6 @@ export function refusal({ name, size }: { name: string; size: number }, earlier:
     return `${name} would pass the limit of ${counted(limits.count, "file")} for a session. Put several in a ZIP.`;
   }
   if (earlier.reduce((sum, each) => sum + each, size) > limits.total) {
-    return `${name} would pass the limit of ${formatSize(limits.total)} for a session. Start a new session.`;
+    return `${name} would pass the limit of ${formatSize(limits.total)} for a session. Put it in the Library.`;
   }
 }

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import { cache, refresh } from "@/api/cache";
 import { answer, api, sessionUrl } from "@/api/client";
 import type { Schemas, SessionDetail } from "@/api/types";
+import { counted } from "@/text/quantities";
 import { postFiles } from "@/ui/files";
 import { NEW_SESSION } from "./drafts";
 import { refusal } from "./limits";
@@ -33,15 +34,29 @@ export function discard({ id, cancel }: Pending) {
   usePending.setState((all) => all.filter((each) => each.id !== id), true);
 }
 
-/** A session's files upload at once. The start page's wait in the browser until there is a message. */
-export function attach(key: string, files: File[]) {
+/** Before a file is refused, the limits are fetched again: an admin may just have raised them. */
+export async function attach(key: string, files: File[]) {
+  const doubtful = admit(key, files);
+  if (!doubtful.size) return;
+  await refresh("limits");
+  const [first, ...others] = admit(key, [...doubtful.keys()]).values();
+  const description = others.length ? `Also left out: ${counted(others.length, "other file")}.` : undefined;
+  if (first) toast.error(first, { description });
+}
+
+/**
+ * A session's files upload at once. The start page's wait in the browser until there is a message.
+ * Gives those that are over a limit, each with the reason.
+ */
+function admit(key: string, files: File[]) {
+  const refusals = new Map<File, string>();
   const limits = cache.getQueryData(limitsQuery.queryKey);
   const attached = cache.getQueryData<SessionDetail>(["session", key])?.attachments ?? [];
   for (const file of files) {
     const sizes = [...attached, ...pendingOf(key).map((each) => each.file)].map(({ size }) => size);
     const refused = limits && refusal(file, sizes, limits);
     if (refused) {
-      toast.error(refused);
+      refusals.set(file, refused);
       continue;
     }
     const progress = key === NEW_SESSION ? undefined : 0;
@@ -50,10 +65,14 @@ export function attach(key: string, files: File[]) {
     if (key === NEW_SESSION) continue;
     line = line
       .then(() => upload(key, pending))
-      .catch((error) => pending.cancel.signal.aborted || toast.error(error.message))
+      .catch((error) => {
+        if (!pending.cancel.signal.aborted) toast.error(error.message);
+        refresh("limits");
+      })
       .then(() => refresh("session", key))
       .then(() => discard(pending));
   }
+  return refusals;
 }
 
 export function upload(session: string, pending: Pending) {
@@ -65,9 +84,11 @@ export function upload(session: string, pending: Pending) {
 }
 
 export function attachDropped(key: string, items: DataTransferItemList) {
+  const files = [];
   for (const item of items) {
     const file = item.getAsFile();
     if (item.webkitGetAsEntry()?.isDirectory) toast.error(`${file?.name} is a folder. Attach it as a ZIP.`);
-    else if (file) attach(key, [file]);
+    else if (file) files.push(file);
   }
+  attach(key, files);
 }

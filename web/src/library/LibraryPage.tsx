@@ -13,6 +13,7 @@ import { useMemo, useState } from "react";
 import { toast } from "sonner";
 import { Link } from "wouter";
 import { useSearch } from "wouter/use-browser-location";
+import { cache } from "@/api/cache";
 import { nameOf } from "@/output/paths";
 import { Page } from "@/shell/Page";
 import { counted, formatSize } from "@/text/quantities";
@@ -46,8 +47,10 @@ function Browser({ listing }: { listing: Listing }) {
   const described = `Up to ${formatSize(limits.size)} a file and ${counted(limits.count, "file")} at a time`;
   const endSearch = () => setSearch("");
 
-  function add(files: Picked[]) {
-    const refused = refusal(files, listing);
+  async function add(files: Picked[]) {
+    // It is judged a second time, since an admin may just have raised a limit.
+    const refused =
+      refusal(files, listing) && refusal(files, await cache.fetchQuery(libraryQuery).catch(() => listing));
     if (refused) toast.error(refused);
     else if (clashes(files, folder, entries).length) setClashing(files);
     else upload(files, folder, false);

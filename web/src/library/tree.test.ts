@@ -37,5 +37,7 @@ test("each limit is met exactly, and refused one past it", () => {
   expect(refusal([picked("a", 3), picked("b", 2)], listing)).toBeUndefined();
   expect(refusal([picked("a", 4)], listing)).toContain("limit of 3 B a file");
   expect(refusal([picked("a"), picked("b"), picked("c")], listing)).toContain("may hold 2");
-  expect(refusal([picked("a", 3), picked("b", 3)], listing)).toContain("room for 5 B");
+  expect(refusal([picked("a", 3), picked("b", 3)], listing)).toContain("room for 5 B. Delete");
+  const empty = { ...listing, used: 0, limits: { ...listing.limits, total: 5 } };
+  expect(refusal([picked("a", 3), picked("b", 3)], empty)).toContain("room for 5 B. Send less");
 });

@@ -45,7 +45,8 @@ export function refusal(files: Picked[], { used, limits }: Listing) {
   const size = files.reduce((sum, { file }) => sum + file.size, 0);
   if (used + size > limits.total) {
     const room = formatSize(Math.max(0, limits.total - used));
-    return `That is ${formatSize(size)}, and the Library has room for ${room}. Delete something.`;
+    const advice = size > limits.total ? "Send less, or ask an admin for more room" : "Delete something";
+    return `That is ${formatSize(size)}, and the Library has room for ${room}. ${advice}.`;
   }
 }
 
