@@ -89,6 +89,9 @@ async def test_names_that_clash_and_folders_that_move(job):
             await library.move(owner, source, target)
     with pytest.raises(Conflict):
         await library.make_folder(owner, "brand")
+    await me.add({"x" * 240: "6"}, "Marketing")
+    with pytest.raises(QuorError, match="too long"):  # with a number, no request could name it
+        await me.add({"x" * 240: "7"}, "Marketing")
     await library.delete(owner, "Marketing")
     assert await me.files() == ["Brand_x", "brand/other"]
 

@@ -79,12 +79,14 @@ class Library:
         room = limits.total - sum(row["size"] for row in known)
         replaceable = {row["path"]: row["size"] for row in known if replace}
         received: list[Row] = []
+        count = 0
 
         async def receive(name: str, chunks: AsyncIterable[bytes] | None) -> None:
-            nonlocal room
+            nonlocal room, count
+            tree.require_room(len(received) + 1)
             row = tree.new_row(owner_id, clean_path(f"{folder}/{name}"))
             if chunks is not None:
-                if sum(bool(each["digest"]) for each in received) >= limits.count:
+                if (count := count + 1) > limits.count:
                     raise TooLarge(f"An upload may hold {limits.count:,} files. Send the rest in another.")
                 room += replaceable.pop(row["path"], 0)
                 await self._store(row, at_most(_bounded(limits, name, chunks), room, _no_room(limits, name)))

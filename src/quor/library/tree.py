@@ -1,6 +1,7 @@
 """The rows that give a Library its paths. The contents are in blobs, so a rename moves no bytes."""
 
 import itertools
+from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -8,6 +9,7 @@ from sqlalchemy import BigInteger, Column, ColumnElement, Connection, ForeignKey
 
 from quor.errors import Conflict, NotFound, TooLarge
 from quor.store import Moment, metadata, now
+from quor.workspaces import clean_path
 
 MOST_ENTRIES = 20_000  # each is linked into a sandbox when it starts
 Row = dict[str, Any]
@@ -53,26 +55,44 @@ def missing(path: str) -> NotFound:
 
 def insert(connection: Connection, owner_id: str, rows: list[Row], *, replace: bool = False) -> list[Row]:
     """Makes the folders above them too. Returns the rows that were replaced."""
-    replaced = []
     listed = select(entries.c.path, entries.c.digest).where(entries.c.owner_id == owner_id)
     is_file = {path: bool(digest) for path, digest in connection.execute(listed)}
+    new: dict[str, Row] = {}  # written together, since every other write waits for this one
+    replaced = []
     for row in rows:
-        place = PurePosixPath(row["path"])
-        for folder in map(str, place.parents[:-1] if row["digest"] else (place, *place.parents[:-1])):
+        path = row["path"]
+        for folder in _folders_of(path) if row["digest"] else (*_folders_of(path), path):
             if is_file.get(folder):
                 raise Conflict(f"{folder} is a file, so nothing can go inside it. Rename one of them.")
             if folder not in is_file:
-                is_file[folder] = False
-                connection.execute(entries.insert().values(new_row(owner_id, folder)))
-        if not row["digest"]:
-            continue
-        if replace and is_file.get(row["path"]):
-            replaced += remove(connection, owner_id, row["path"])
-        elif row["path"] in is_file:
-            twins = (str(place.with_stem(f"{place.stem} ({n})")) for n in itertools.count(2))
-            row["path"] = next(twin for twin in twins if twin not in is_file)
-        is_file[row["path"]] = True
-        connection.execute(entries.insert().values(row))
-    if len(is_file) > MOST_ENTRIES:
-        raise TooLarge(f"A Library holds at most {MOST_ENTRIES:,} files and folders. Delete some.")
+                is_file[folder], new[folder] = False, new_row(owner_id, folder)
+        if row["digest"]:
+            if replace and is_file.get(path):
+                replaced.append(new.get(path) or _take(connection, owner_id, path))
+            elif path in is_file:
+                path = row["path"] = _numbered(PurePosixPath(path), is_file)
+            is_file[path], new[path] = True, row
+        require_room(len(is_file))
+    if new:
+        connection.execute(entries.insert(), list(new.values()))
     return replaced
+
+
+def require_room(count: int) -> None:
+    if count > MOST_ENTRIES:
+        raise TooLarge(f"A Library holds at most {MOST_ENTRIES:,} files and folders. Delete some.")
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    return itertools.accumulate(path.split("/")[:-1], "{}/{}".format)
+
+
+def _take(connection: Connection, owner_id: str, path: str) -> Row:
+    removal = entries.delete().filter_by(owner_id=owner_id, path=path).returning(entries)
+    return dict(connection.execute(removal).mappings().one())
+
+
+def _numbered(place: PurePosixPath, taken: Container[str]) -> str:
+    """Requests could not name one that its number made too long, not even to delete it."""
+    twins = (str(place.with_stem(f"{place.stem} ({n})")) for n in itertools.count(2))
+    return clean_path(next(twin for twin in twins if twin not in taken))

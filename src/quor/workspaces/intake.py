@@ -11,7 +11,7 @@ from quor.sandbox import Sandbox, format_size
 Incoming = AsyncIterable[tuple[str, AsyncIterable[bytes]]]
 """Names with their contents, each to be read before the next."""
 
-_LONGEST_NAME, _LONGEST_PATH, _DEEPEST = 240, 1024, 32  # a file system takes 255 bytes; a twin gets a number
+_LONGEST_NAME, _LONGEST_PATH, _DEEPEST = 240, 1024, 32  # a file system takes 255 bytes
 _UNZIP = Path(__file__).with_name("inside") / "unzip.py"
 
 
