@@ -186,3 +186,20 @@ def test_the_command_adds_for_everyone(quor, model, tmp_path):
     assert quor("skills", "remove", "kit").returncode == 0
     names = [each["name"] for each in json.loads(quor("skills", "list", "--json").stdout)]
     assert ("kit" in names, "documents" in names) == (False, True)
+
+
+async def test_a_name_is_contested_only_by_what_is_shared_and_never_bars_an_edit(job):
+    runtime = (await job.open()).runtime
+    skills = runtime.skills
+    admin = await runtime.users.add("admin@example.com", "admin")
+    author = await runtime.users.add("a@example.com", "member")
+    sales = await runtime.groups.save(None, "Sales", [author.id])
+    theirs, everyones = [await skills.write(each, skill("pitch")) for each in (author, admin)]
+    await skills.share(author, theirs.id, "group", sales.id)
+    await skills.share(admin, everyones.id, "organization", None)
+    await skills.edit(author, theirs.id, "SKILL.md", skill("pitch", "Better."))
+    assert b"Better." in await (await skills.active(author))["pitch"].read("SKILL.md")
+
+    await runtime.groups.delete(sales.id)
+    await skills.share(admin, everyones.id, "private", None)
+    await skills.share(admin, everyones.id, "organization", None)

@@ -11,7 +11,7 @@ from quor.sandbox import ATTACHMENTS, Sandbox, format_size
 from quor.schedules.records import lock
 from quor.schedules.tables import files
 from quor.sessions import Attachments
-from quor.store import Blobs, Database, new_id, sweep_blobs
+from quor.store import Blobs, Database, StoreError, new_id, sweep_blobs
 from quor.workspaces import clean_path
 from quor.workspaces.intake import at_most
 
@@ -65,6 +65,8 @@ class Files:
             digest = await (self._blobs / file_id).put(counted())
             file = ScheduleFile(id=file_id, name=name, size=size, digest=digest)
             replaced = await self._database.write(insert)
+        except StoreError:
+            raise  # it may have been committed; if not, a sweep takes its blob
         except Exception:
             await self.discard([file_id])
             raise

@@ -170,13 +170,16 @@ class Skills:
         def update(connection: Connection) -> None:
             if row["problem"] and not skill.problem:  # it would vanish from every session that has it
                 raise QuorError(row["problem"])
-            self._check_name(connection, user, skill.model_copy(update={"name": row["name"]}))
+            if row["name"] != skill.name:
+                self._check_name(connection, user, skill.model_copy(update={"name": row["name"]}))
             unchanged = skills.update().filter_by(id=skill.id, version=version or skill.version)
             if not connection.execute(unchanged.values(row)).rowcount:
                 raise Conflict("The Skill was changed meanwhile. Copy your text, and open it again.")
 
         try:
             await self._database.write(update)
+        except StoreError:
+            raise  # as in `add`
         except QuorError:
             await self._discard([row["version"]])
             raise
@@ -214,8 +217,9 @@ class Skills:
         """Sharing must not put one member's instructions in the place of those that others rely on."""
         rivals = skills.c.owner_id == skill.owner_id
         if skill.scope != "private":
-            same_group = (skills.c.scope == "group") & (skills.c.group_id == skill.group_id)
-            rivals |= (skills.c.scope == "organization") | same_group
+            rivals |= skills.c.scope == "organization"
+            if skill.group_id:  # null would match those whose group has been deleted
+                rivals |= skills.c.group_id == skill.group_id
             if user and user.role != "admin" and any(e.skill.name == skill.name for e in self._built_in):
                 raise Forbidden(f"Only an admin can share a Skill in place of the built-in {skill.name}.")
         twin = select(skills.c.id).where(rivals, skills.c.name == skill.name, skills.c.id != skill.id)

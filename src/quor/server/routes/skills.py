@@ -1,5 +1,7 @@
 """Skills: importing, writing and sharing them."""
 
+from contextlib import suppress
+
 from fastapi import Request
 from pydantic import BaseModel, Field
 
@@ -105,12 +107,10 @@ async def download_skill(skill_id: str, quor: Quor, caller: Caller) -> Download:
 
 @router.get("/skills/{skill_id}/files/{path:path}")
 async def read_skill_file(skill_id: str, path: str, quor: Quor, caller: Caller) -> SkillText:
-    content = await (await quor.skills.get(caller, skill_id)).read(path)
-    try:
-        if len(content) <= MAX_BODY // 2:
-            return SkillText(text=content.decode())
-    except UnicodeDecodeError:
-        pass
+    stored = await quor.skills.get(caller, skill_id)
+    if not any(file.path == path and file.size > MAX_BODY // 2 for file in stored.files):
+        with suppress(UnicodeDecodeError):
+            return SkillText(text=(await stored.read(path)).decode())
     raise QuorError(f"{path} is not text, or is too long to edit here. Download the Skill instead.")
 
 
