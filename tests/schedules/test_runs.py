@@ -207,3 +207,5 @@ def test_failures_and_an_owners_leaving_pause_it_and_an_heir_gets_no_grants(
     model.respond = lambda request: say("Done.")
     run = report.ended(heir.ok("POST", f"{report.path}/runs"))
     assert (run["status"], report.session(run).detail()["sender_id"]) == ("completed", heir.user.id)
+    heir.ok("DELETE", report.path)
+    eventually(lambda: not told(heir))  # each would quote it, and lead nowhere

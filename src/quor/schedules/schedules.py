@@ -8,6 +8,7 @@ from quor.accounts import User
 from quor.cron import Timing
 from quor.errors import Conflict, NotFound, TooLarge
 from quor.gateway import Approval, Gateway
+from quor.notices import retract
 from quor.previews import Shares
 from quor.schedules import firing, grants
 from quor.schedules.endings import conclude, pause
@@ -122,6 +123,7 @@ class Schedules:
         def delete(connection: Connection) -> list[str]:
             lock(connection, schedule.id)
             states.delete(connection, sessions.c.schedule_id == schedule.id)
+            retract(connection, schedule.link)
             file_ids = list(connection.scalars(select(files.c.id).filter_by(schedule_id=schedule.id)))
             connection.execute(schedules.delete().filter_by(id=schedule.id))
             return file_ids
