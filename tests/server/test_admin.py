@@ -122,7 +122,7 @@ def test_instructions_and_skills_reach_members_as_the_admin_decides(server, api,
     assert admin.get(f"/admin/skills/shared/{diary}").status_code == 404
     assert admin.patch(f"/admin/skills/shared/{diary}", json={"scope": "organization"}).status_code == 404
     admin.ok("PATCH", f"/admin/skills/shared/{pitch}", json={"scope": "organization"})
-    admin.ok("PUT", f"/skills/{pitch}/files/notes.md", json={"text": "By an admin"})
+    admin.ok("PUT", f"/skills/{pitch}/files/copy", json={"text": "By an admin"})
     admin.ok("PUT", "/admin/instructions", json={"text": "Give amounts in euros."})
 
     session = peer.session()
@@ -145,7 +145,7 @@ def test_instructions_and_skills_reach_members_as_the_admin_decides(server, api,
         "spreadsheets",
     ]
     assert api.ok("GET", f"/skills/{pitch}")["scope"] == "private"
-    assert f"write skill file pitch (of {api.user.email}), notes.md: new text" in said(admin)
+    assert f"write skill file pitch (of {api.user.email}), copy: new text" in said(admin)
     assert f"Skill pitch (of {api.user.email}): withdrawn" in said(admin)
 
 

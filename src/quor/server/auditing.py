@@ -40,7 +40,7 @@ async def auditing(request: Request, gateway: Gateway, caller: User) -> AsyncIte
                 changes.note(caller.id, describe(route.name, ids.values(), {}), "failed")
             raise
         else:
-            power = not path.endswith(_NO_POWER) and _by_rank(caller, occasion.about.values())
+            power = not route.path_format.endswith(_NO_POWER) and _by_rank(caller, occasion.about.values())
             if (admin_route or power) and not occasion.noted:
                 changes.note(caller.id, describe(route.name, ids.values(), await _fields(request, route)))
         finally:
