@@ -73,8 +73,10 @@ def test_who_gets_in_as_whom_and_in_which_groups(server, provider):
     assert "does not say that" in company.refusal("old")
     provider.knows("old", old.email.upper())
     assert company.member("old")["id"] == old.id
+    admin.ok("POST", "/admin/invitations", json={"emails": ["married@example.com"]})
     provider.knows("old", "married@example.com", name="New Name")
     assert [company.member("old")[key] for key in ("id", "name")] == [old.id, "New Name"]
+    assert admin.ok("GET", "/admin/invitations") == []  # it could never be accepted
     provider.knows("successor", "married@example.com")
     assert "linked to another identity" in company.refusal("successor")
     admin.ok("DELETE", f"/admin/users/{old.id}/identity")

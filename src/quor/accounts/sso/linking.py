@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from quor.accounts.invitations import invitation_to, join
 from quor.accounts.sso.oidc import Claims, claim_at
 from quor.accounts.sso.provider import Provider
-from quor.accounts.tables import group_members, groups, sso_identities, users
+from quor.accounts.tables import group_members, groups, invitations, sso_identities, users
 from quor.accounts.users import DEACTIVATED, Email, User, after_losing_rank, insert_user, update_user
 from quor.errors import Forbidden
 from quor.store import new_id
@@ -59,6 +59,7 @@ def admit(connection: Connection, provider: Provider, person: Person) -> Admissi
     user, changes = _account(connection, provider, person)
     if person.verified and person.email != user.email and not _with_email(connection, person.email):
         update_user(connection, user.id, email=person.email)
+        connection.execute(invitations.delete().filter_by(email=person.email))
         changes.append(f"address changed from {user.email}")
     if person.name:
         update_user(connection, user.id, name=person.name)
