@@ -125,7 +125,7 @@ async def test_a_login_under_way_does_not_outlast_a_change_of_password(job):
     users, tokens = (await job.open()).runtime.users, job.runtime.tokens
     user = await users.add("a@example.com", "admin")
     await users.set_password(user.id, SecretStr("the old one"))
-    before = await users.password_digest(user.email)
+    _, before = await users.verify(user.email, SecretStr("the old one"))
     assert await tokens.issue(user.id, "login", password_digest=before)
     await users.set_password(user.id, SecretStr("the new one"))
     with pytest.raises(WrongPassword, match="just been changed"):

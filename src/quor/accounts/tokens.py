@@ -40,8 +40,8 @@ class Tokens:
         *,
         password_digest: str | None = None,
     ) -> tuple[Token, str]:
-        """Returns the secret too, which cannot be had again. A login by password gives the digest from
-        before it was verified, or it would outlast a change of password in between."""
+        """Returns the secret too, which cannot be had again. A login by password gives the digest
+        that it matched, or it would outlast a change of password in between."""
         token, secret = Token(id=new_id(), name=name, created_at=now()), f"quor_{secrets.token_urlsafe(32)}"
         expiry = now() + LOGIN_LIFE if kind == "login" else None
         row = {**token.model_dump(), "user_id": user_id, "kind": kind, "digest": digest_of(secret)}

@@ -136,10 +136,8 @@ class Users:
             return User(**row)
         raise NotFound(f"Nobody has the address {email}. Add them with `quor admin add-user`.")
 
-    async def password_digest(self, email: str) -> str:
-        return await self._database.value(select(users.c.password_hash).filter_by(email=email)) or ""
-
-    async def verify(self, email: str, password: SecretStr) -> User:
+    async def verify(self, email: str, password: SecretStr) -> tuple[User, str]:
+        """With the digest that the password matched, for `Tokens.issue`."""
         rows = await self._database.rows(users.select().where(users.c.email == email))
         digest = rows[0]["password_hash"] if rows else None
         if digest is None:
@@ -147,7 +145,7 @@ class Users:
         elif await asyncio.wrap_future(_HASHING.submit(_matches, digest, password)):
             if not rows[0]["active"]:
                 raise Forbidden(DEACTIVATED)
-            return User(**rows[0])
+            return User(**rows[0]), digest
         raise WrongPassword("The email address or the password is wrong.")
 
     async def set_password(self, user_id: str, password: SecretStr) -> None:

@@ -67,6 +67,5 @@ async def set_up(setup: Setup, state: ServerState, request: Request, response: R
 async def log_in(login: Login, state: ServerState, request: Request, response: Response) -> Account:
     await state.runtime.sign_on.require_passwords()
     with state.throttle.attempt(login.email, address_of(request)):
-        digest = await state.runtime.users.password_digest(login.email)
-        user = await state.runtime.users.verify(login.email, login.password)
+        user, digest = await state.runtime.users.verify(login.email, login.password)
     return await start_login(state.runtime, user, request, response, digest)
