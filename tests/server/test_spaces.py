@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from quor.errors import Conflict
 from tests.fakes.hubspot import HubSpot
 from tests.fakes.model import call, hang, say
 from tests.server.teams import Team, joining, until_status
@@ -70,6 +71,8 @@ def test_a_turn_has_its_senders_things_and_nobody_elses(hubspot, server, model):
     for onlooker in (his, watching):
         assert onlooker.get("files/notes.txt").text == "kept\n"
         assert onlooker.get("files/peek/diary.txt").status_code == 404
+    charged = [each.ok("GET", "/my-sandbox/activity")["places"] for each in (bob, viewer)]
+    assert [[place["id"] for place in each] for each in charged] == [[hers.id], []]  # he woke the copy
     assert [each.detail()["attention"] for each in (hers, his)] == ["completed", None]
     eventually(lambda: any("left" in each.query for each in hubspot.requests))
 
@@ -175,6 +178,17 @@ def test_answers_grants_and_uploads_stay_with_their_sender_and_end_with_their_me
     assert hers.until("turn_finished")["status"] == "interrupted"
     until_status(hers, "idle")
     assert (hers.detail()["queue"], hers.get("files/attachments/his.txt").text) == ([], "his")
+
+
+async def test_a_session_that_has_just_passed_on_cannot_be_loosened(job):
+    runtime = (await job.open()).runtime
+    ada, bob = [await runtime.users.add(f"{name}@example.com", "member") for name in ("ada", "bob")]
+    space = await runtime.spaces.create(ada, "Finance")
+    session = await runtime.sessions.create(None, ada, "ask", space_id=space.id)
+    await runtime.places.hand_over(session, bob.id)  # between her request's checks and its write
+    with pytest.raises(Conflict, match="looser"):
+        await runtime.sessions.set_modes(session.id, "auto", None, ada)
+    assert (await runtime.sessions.set_modes(session.id, "auto", None, bob)).permission_mode == "auto"
 
 
 def test_owners_manage_a_space_and_everybody_has_their_own(server, api, session, model, quor, monkeypatch):

@@ -153,8 +153,7 @@ async def _open_session(runtime: Runtime, job: _Job, view: View) -> Session:
             repository=folder.encode(errors="replace").decode() or None,
         )
     if job.permissions or job.network:
-        modes = (job.permissions or session.permission_mode, job.network or session.network_mode)
-        await runtime.sessions.set_modes(session.id, *modes)
+        await runtime.sessions.set_modes(session.id, job.permissions, job.network)
     return session
 
 

@@ -13,7 +13,7 @@ from quor.gateway.approvals import expire_all
 from quor.sessions import states
 from quor.sessions.leases import Leases
 from quor.sessions.places import Places
-from quor.sessions.queue import waiting_in, withdraw
+from quor.sessions.queue import withdraw
 from quor.sessions.records import Session, read_session
 from quor.sessions.tables import attachments, queued_messages, sessions
 from quor.sessions.worker import Worker
@@ -47,15 +47,6 @@ class Handovers:
                 session = await self._places.hand_over(session, user.id)
         self._worker.notice(session.id)
         return session
-
-    async def require_free_to_loosen(self, session: Session, user: User) -> None:
-        """Whoever has queued a message did so under the modes that the session had then."""
-        waiting = await self._database.read(lambda connection: waiting_in(connection, session.id))
-        if session.space_id and any(message.sender_id != user.id for message in waiting):
-            raise Conflict(
-                "Somebody else's message waits in this session, and would run with the looser setting. "
-                "Change it after their turn."
-            )
 
     async def dismiss(self, space_id: str, user_id: str) -> None:
         """For somebody who may no longer work there: what they queued goes, and what they started ends."""

@@ -18,6 +18,7 @@ from quor.sessions.tables import sessions
 from quor.sessions.worker import Worker
 from quor.store import Database
 from quor.workspaces import Budgets, MySandboxStatus, Standings, Toolbox, Workspaces, with_descendants
+from quor.workspaces.replica import REPLICA
 from quor.workspaces.roster import Listed, roster
 
 _PATIENCE = 15  # seconds for interrupted turns to end and be checkpointed
@@ -108,8 +109,9 @@ class MySandboxes:
     async def awake(self, user: User) -> list[Awake]:
         theirs = self._workspaces.awake_by_user().get(user.id, {})
         running = {workspace.id: sandbox for workspace, sandbox in theirs.items()}
+        originals = [key.removeprefix(REPLICA) for key in running]
         own = select(sessions).where(
-            sessions.c.workspace_id.in_(list(running)), sessions.c.directory_id.is_(None)
+            sessions.c.workspace_id.in_(originals), sessions.c.directory_id.is_(None)
         )
         found = [
             Awake(each.id, "directory", each.id, each.name, running[each.id])
@@ -117,8 +119,11 @@ class MySandboxes:
             if each.id in running
         ]
         for row in await self._database.rows(own.order_by(sessions.c.created_at)):
-            key = row["workspace_id"]
-            found.append(Awake(key, "session", row["id"], row["title"] or "New session", running[key]))
+            title = row["title"] or "New session"
+            names = {row["workspace_id"]: title, REPLICA + row["workspace_id"]: f"Copy of {title}"}
+            found += [
+                Awake(key, "session", row["id"], names[key], running[key]) for key in names if key in running
+            ]
         return [each for each in found if each.sandbox.running]
 
     async def kill(self, user: User, workspace_id: str, pid: int, started: int) -> None:

@@ -100,7 +100,8 @@ class Places:
 
     def shown_to(self, session: Session, user: User) -> Place:
         """Its own workspace for the person whom it acts for. For the other members of its space, a replica
-        with no Library, Skills or Apps, which can download packages and reach nothing else."""
+        with no Library, Skills or Apps, which can download packages and reach nothing else. It counts
+        towards the budget of whoever wakes it."""
         if session.acts_for(user):
             return Place(self.workspace(session), self.access(session), session.space_id and user.id)
 
@@ -108,6 +109,8 @@ class Places:
             return Subject(mode="off" if session.network_mode == "off" else "packages")
 
         async def outfit() -> tuple[Egress, View]:
+            await self._standings.admit(user.id)
+            self._workspaces.replica(session.workspace_id).user_id = user.id
             hidden = tuple((await self._gateway.policy()).hidden_programs)
             return await self._gateway.egress(access), View(hidden_programs=hidden)
 

@@ -16,7 +16,7 @@ from quor.gateway import Approval, NetworkMode
 from quor.gateway.policy import narrower
 from quor.gateway.tables import approvals
 from quor.sessions.states import DELETED, Attention, Status, unblock
-from quor.sessions.tables import sessions
+from quor.sessions.tables import queued_messages, sessions
 from quor.store import Database, new_id, now
 
 PermissionMode = Literal["ask", "auto", "unattended"]
@@ -209,16 +209,27 @@ class Sessions:
         await self._database.execute(sessions.update().where(sessions.c.id == session_id).values(title=title))
 
     async def set_modes(
-        self, session_id: str, permission: PermissionMode, network: NetworkMode | None
-    ) -> None:
-        """A call that waits for approval is looked at again."""
+        self,
+        session_id: str,
+        permission: PermissionMode | None,
+        network: NetworkMode | None,
+        user: User | None = None,
+    ) -> Session:
+        """None leaves one as it is. A call that waits for approval is looked at again."""
 
-        def change(connection: Connection) -> None:
-            row = sessions.update().filter_by(id=session_id)
-            connection.execute(row.values(permission_mode=permission, network_mode=network))
+        def change(connection: Connection) -> Session:
+            session = read_session(connection, session_id)
+            if user and session.space_id and session.loosened_by(permission, network):
+                _require_alone(connection, session, user)
+            modes = {
+                "permission_mode": permission or session.permission_mode,
+                "network_mode": network or session.network_mode,
+            }
+            connection.execute(sessions.update().filter_by(id=session_id).values(modes))
             unblock(connection, session_id)
+            return read_session(connection, session_id)
 
-        await self._database.write(change)
+        return await self._database.write(change)
 
     async def mark_seen(self, session_id: str) -> None:
         await self._database.execute(
@@ -229,3 +240,13 @@ class Sessions:
         unused = (sessions.c.id == session_id) & (sessions.c.updated_at == sessions.c.created_at)
         if not await self._database.execute(sessions.update().where(unused).values(model=model)):
             raise Conflict("A session keeps its model after the first message. Start a new session.")
+
+
+def _require_alone(connection: Connection, session: Session, user: User) -> None:
+    """Whoever else has sent a message did so under the modes that the session had then."""
+    others = select(queued_messages.c.id).filter_by(session_id=session.id)
+    if not session.acts_for(user) or connection.scalar(others.where(queued_messages.c.sender_id != user.id)):
+        raise Conflict(
+            "Somebody else has sent a message in this session, which would run with the looser setting. "
+            "Change it after their turn."
+        )

@@ -17,6 +17,7 @@ from quor.workspaces.checkpoints import Checkpoints
 from quor.workspaces.placed import PlacedWorkspace
 from quor.workspaces.placements import Placements
 from quor.workspaces.pool import Workspaces, put_away
+from quor.workspaces.replica import REPLICA
 from quor.workspaces.scratch import Scratch
 from quor.workspaces.workspace import Workspace
 
@@ -129,7 +130,7 @@ class ClusterWorkspaces(Workspaces):
         if time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._swept_at = time.monotonic()
             ids |= await asyncio.to_thread(lambda: {each.stem for each in folder.glob("*")})
-        originals = {each.removeprefix("replica-") for each in ids}
+        originals = {each.removeprefix(REPLICA) for each in ids}
         for placement in await self._placements.of_each(originals) if originals else ():
             if placement.deleted:
                 await self.replica(placement.workspace_id).stop()

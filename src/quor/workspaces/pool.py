@@ -13,7 +13,7 @@ from quor.sandbox import Limits, Sandbox, backend
 from quor.store import Blobs, Database
 from quor.tasks import repeat
 from quor.workspaces.checkpoints import Checkpoints
-from quor.workspaces.replica import Replica
+from quor.workspaces.replica import REPLICA, Replica
 from quor.workspaces.scratch import Scratch
 from quor.workspaces.workspace import Workspace
 
@@ -48,7 +48,7 @@ class Workspaces:
         return workspace
 
     def replica(self, workspace_id: str) -> Workspace:
-        name = f"replica-{workspace_id}"
+        name = REPLICA + workspace_id
         replica = self._known.get(name)
         if replica is None:
             storage, checkpoints = self._scratch.folder / name, self.get(workspace_id).checkpoints

@@ -10,6 +10,8 @@ from quor.sandbox import Sandbox, SandboxError, delete_storage
 from quor.workspaces.rewriting import rewrite
 from quor.workspaces.workspace import Workspace
 
+REPLICA = "replica-"  # its id is the original's, after this
+
 
 class Replica(Workspace):
     _shown: str | None = None

@@ -116,22 +116,18 @@ async def get_session(session: OwnSession, quor: Quor, caller: Caller) -> Sessio
 
 @router.patch("/{session_id}", status_code=204)
 async def change_session(change: SessionChange, session: OwnSession, quor: Quor, caller: Caller) -> None:
-    if change.permission_mode or change.network_mode:  # or they would answer for another's turn
-        session = await quor.handovers.take(session, caller)
-        if session.loosened_by(change.permission_mode, change.network_mode):
-            await quor.handovers.require_free_to_loosen(session, caller)
     if change.model and change.model != session.model:
         await quor.catalogue.require_offered(change.model)
         await quor.sessions.set_model(session.id, change.model)
     if change.permission_mode or change.network_mode:
-        modes = (
-            change.permission_mode or session.permission_mode,
-            change.network_mode or session.network_mode,
+        await quor.handovers.take(session, caller)  # or they would answer for another's turn
+        session = await quor.sessions.set_modes(
+            session.id, change.permission_mode, change.network_mode, caller
         )
-        await quor.sessions.set_modes(session.id, *modes)
         access = quor.places.access(session)
         await access.situation(reload=True)
-        access.record("privacy", "noted", f"permissions: {modes[0]}; network: {modes[1] or 'the default'}")
+        said = f"permissions: {session.permission_mode}; network: {session.network_mode or 'the default'}"
+        access.record("privacy", "noted", said)
     if change.title:
         await quor.sessions.rename(session.id, " ".join(change.title.split()))
     quor.worker.notice(session.id)
