@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from quor.deliverables import read_app
-from quor.errors import Conflict, QuorError
+from quor.deliverables import read_app, read_app_to_share
+from quor.errors import Conflict, QuorError, TooLarge
 from quor.previews.origins import Origins
 from quor.settings import load_settings
 from tests.archives import unzipped
@@ -201,3 +201,12 @@ async def test_a_failed_share_holds_no_claim_and_a_republished_one_stays_as_priv
     monkeypatch.setattr(shares, "_build", build_while_it_is_made_private)
     await shares.republish(owner, share.id, *source)
     assert await shares.visible_to(first) == []
+
+
+async def test_an_app_is_shared_only_within_its_limit(job):
+    sandbox = await (await job.open()).workspace.sandbox()
+    await sandbox.run("mkdir -p outputs/app; cd outputs/app; echo >index.html; truncate -s 500M film")
+    with pytest.raises(TooLarge, match="10,000 files and 500 MB"):
+        await read_app_to_share(sandbox, "outputs/app")
+    await sandbox.run("rm outputs/app/film")
+    assert (await read_app_to_share(sandbox, "outputs/app")).size == 1

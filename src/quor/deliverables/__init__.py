@@ -1,6 +1,14 @@
 """Opens finished work as its reader would. Whatever parses a file does so inside a sandbox."""
 
-from quor.deliverables.artifacts import App, Artifact, Listener, artifacts_in, list_outputs, read_app
+from quor.deliverables.artifacts import (
+    App,
+    Artifact,
+    Listener,
+    artifacts_in,
+    list_outputs,
+    read_app,
+    read_app_to_share,
+)
 from quor.deliverables.checks import Finding, Report, can_check, check_app, check_file
 from quor.deliverables.export import ExportError, export_docx
 from quor.deliverables.pages import Page, RenderError, can_render, render_page
@@ -27,6 +35,7 @@ __all__ = [
     "is_workbook",
     "list_outputs",
     "read_app",
+    "read_app_to_share",
     "read_sheet",
     "render_page",
 ]

@@ -5,12 +5,17 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from quor.deliverables.scripts import last_words, run_inside
-from quor.errors import QuorError
-from quor.sandbox import OUTPUTS, Entry, Sandbox, SandboxError
+from quor.errors import QuorError, TooLarge
+from quor.sandbox import OUTPUTS, Entry, Sandbox, SandboxError, format_size
 from quor.workspaces import Member, clean_path, members_of, text_member
 
 _T = TypeVar("_T", bound=BaseModel)
 _Short = Annotated[str, Field(max_length=4096)]
+_MOST_SHARED_FILES, _MOST_SHARED_BYTES = 10_000, 500 << 20
+_TOO_LARGE = (
+    f"A shared app may hold {_MOST_SHARED_FILES:,} files and {format_size(_MOST_SHARED_BYTES)}. "
+    "Move what it does not need out of its folder."
+)
 
 
 class Artifact(BaseModel):
@@ -90,8 +95,18 @@ async def read_app(sandbox: Sandbox, path: str) -> App:
     return await _ask(sandbox, App, f"./{path}")
 
 
+async def read_app_to_share(sandbox: Sandbox, path: str) -> App:
+    """The script gives up before it reads one that is too large, but only our own count is trusted."""
+    app = await _ask(sandbox, App, f"./{path}", str(_MOST_SHARED_FILES), str(_MOST_SHARED_BYTES))
+    if len(app.files) > _MOST_SHARED_FILES or app.size > _MOST_SHARED_BYTES:
+        raise TooLarge(_TOO_LARGE)
+    return app
+
+
 async def _ask(sandbox: Sandbox, answer: type[_T], *arguments: str) -> _T:
     result = await run_inside(sandbox, "list_artifacts", *arguments, timeout=300)
+    if result.status == 3:
+        raise TooLarge(_TOO_LARGE)
     try:
         return answer.model_validate_json(result.stdout)
     except ValidationError:

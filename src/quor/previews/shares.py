@@ -24,15 +24,14 @@ from quor.accounts import User, may_use
 from quor.accounts.tables import users
 from quor.cluster import Servers
 from quor.deliverables import App
-from quor.errors import Conflict, Forbidden, NotFound, QuorError, TooLarge
+from quor.errors import Conflict, Forbidden, NotFound, QuorError
 from quor.gateway import Gateway, Subject
 from quor.previews.servers import AppServer, AppServers
-from quor.sandbox import Egress, Sandbox, View, format_size
+from quor.sandbox import Egress, Sandbox, View
 from quor.store import Database, Moment, metadata, new_id, now
 from quor.workspaces import Workspace, Workspaces
 
 ShareScope = Literal["private", "organization"]
-MOST_FILES, MOST_BYTES = 10_000, 500 << 20
 PUBLISH_SECONDS = 900
 PAUSED = "This app is paused, since its author no longer uses Sandbox. Ask an admin to hand it to somebody."
 
@@ -111,9 +110,6 @@ class Shares:
     ) -> Share:
         """Again, it keeps its link. The old version serves until the new one has been seen to start.
         With no `scope` it keeps that too, even if it is changed meanwhile."""
-        if len(app.files) > MOST_FILES or app.size > MOST_BYTES:
-            limit = f"{MOST_FILES:,} files and {format_size(MOST_BYTES)}"
-            raise TooLarge(f"A shared app may hold {limit}. Move what it does not need out of its folder.")
         title = app.title or app.path.rpartition("/")[2]
         facts = {"title": title, "digest": app.digest, "installs": bool(app.install)}
         async with self._processes.claim(f"shares of {session_id}"):

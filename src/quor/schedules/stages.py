@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, func, select
 
 from quor.accounts import Users, may_use
-from quor.deliverables import read_app
+from quor.deliverables import read_app_to_share
 from quor.errors import NotFound, QuorError
 from quor.events import AssistantMessage, EventLog, ToolResult, turns_in
 from quor.previews import Shares
@@ -142,7 +142,7 @@ class Stages:
         assert owner
         with (workspace := self.places.workspace(session)).in_use():
             sandbox = await workspace.sandbox()
-            app = await read_app(sandbox, share.path)
+            app = await read_app_to_share(sandbox, share.path)
             if app.digest != share.digest:
                 await self.shares.republish(owner, share.id, session.id, sandbox, app)
                 self.places.access(session).record("privacy", "noted", f"republished {share.path}")

@@ -1,4 +1,7 @@
-"""list_artifacts prints what outputs/ holds as JSON; list_artifacts PATH, the details of one app."""
+"""list_artifacts prints what outputs/ holds as JSON; list_artifacts PATH, the details of one app.
+
+With MOST_FILES and MOST_BYTES after the path, it exits with 3 for an app that has more.
+"""
 
 import hashlib
 import json
@@ -79,13 +82,22 @@ def everything() -> dict[str, object]:
     return {"artifacts": artifacts, "servers": servers[:20]}
 
 
-def one_app(path: Path) -> dict[str, object]:
+def require_within(path: Path, most_files: int, most_bytes: int) -> None:
+    for count, file in enumerate(app_folder.walk(path) if path.is_dir() else app_folder.files_of(path), 1):
+        most_bytes -= file.stat().st_size
+        if count > most_files or most_bytes < 0:
+            sys.exit(3)
+
+
+def one_app(path: Path, *most: int) -> dict[str, object]:
     if not app_folder.is_app(path):
         sys.exit(f"{path} is not an app. One is an .html file, or a folder with index.html or quor-app.json.")
     try:
         recipe = app_folder.recipe_of(path)
     except app_folder.BadManifest as error:
         sys.exit(str(error))
+    if most:
+        require_within(path, *most)
     root, files = app_folder.root_of(path), app_folder.files_of(path)
     listed = [(str(file.relative_to(root)), file.stat().st_size, os.access(file, os.X_OK)) for file in files]
     return {**recipe._asdict(), **describe("app", path, files, Digests()), "root": str(root), "files": listed}
@@ -96,4 +108,6 @@ def readable(text: str) -> str:
 
 
 if __name__ == "__main__":
-    json.dump(one_app(Path(sys.argv[1])) if sys.argv[1:] else everything(), sys.stdout)
+    json.dump(
+        one_app(Path(sys.argv[1]), *map(int, sys.argv[2:])) if sys.argv[1:] else everything(), sys.stdout
+    )

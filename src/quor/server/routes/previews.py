@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
-from quor.deliverables import read_app
+from quor.deliverables import read_app, read_app_to_share
 from quor.errors import QuorError
 from quor.gateway import AuditEntry
 from quor.gateway.audit import SHARE
@@ -122,7 +122,7 @@ async def share_app(
     if path.startswith("port:"):
         raise QuorError("Quor cannot start this server by itself. Ask for it as an app in outputs/.")
     share = await quor.shares.publish(
-        caller, session.id, sandbox, await read_app(sandbox, path), sharing.scope
+        caller, session.id, sandbox, await read_app_to_share(sandbox, path), sharing.scope
     )
     rule = f"shared {path}: {sharing.scope}"
     quor.gateway.audit.record(
