@@ -171,6 +171,7 @@ def test_a_private_source_is_paused_and_removed_but_never_read(server, model):
     admin = server.start(embedding_model="none").user("admin")
     member = server.user()
     path = f"/knowledge/sources/{member.ok('POST', '/knowledge/sources', json={'kind': 'uploads'})['id']}"
+    assert "together with the scope" in member.patch(path, json={"group_ids": []}).text
     file = {"file": ("salaries.txt", b"The zebra earns most.")}
     member.ok("POST", f"{path}/files", files=file)
 

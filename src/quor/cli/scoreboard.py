@@ -17,7 +17,7 @@ from quor.cli.transcript import plain
 from quor.evals import Evaluation, Proof, Results, Tally, Task, Trial
 
 _MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red"), "error": ("!", "yellow")}
-_CAUSES = {"provider": "The turn failed. ", "broken task": "The task could not be run or checked. "}
+_CAUSES = {"provider": "The provider failed. ", "broken task": "The task could not be run or checked. "}
 
 
 class Scoreboard:

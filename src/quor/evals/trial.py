@@ -14,13 +14,13 @@ from quor.catalogue import Catalogue
 from quor.errors import QuorError
 from quor.evals.checking import judge
 from quor.evals.keeping import keep_work
-from quor.evals.results import Verdict
+from quor.evals.results import Cause, Verdict
 from quor.evals.staging import BrokenTask, hand_over
 from quor.evals.task_app import open_app
 from quor.evals.tasks import Task
 from quor.events import AnyEvent, Spend, ToolCall, TurnFinished
 from quor.gateway import NetworkMode, Policy
-from quor.models import ContextOverflow
+from quor.models import ContextOverflow, ModelError
 from quor.runtime import Apart, Runtime, open_runtime
 from quor.sessions import Session
 from quor.settings import Settings
@@ -125,7 +125,8 @@ class Attempt:
         if isinstance(failure, Stuck | ContextOverflow):
             return Verdict(outcome="failed", cause="model", reason=ending.reason)
         if ending.status == "failed":
-            return Verdict(outcome="error", cause="provider", reason=ending.reason)
+            cause: Cause = "provider" if isinstance(failure, ModelError) else "broken task"
+            return Verdict(outcome="error", cause=cause, reason=ending.reason)
         if not self.spend.steps:
             return Verdict(outcome="error", cause="provider", reason=f"No reply came in {caps.max_time:g} s.")
         cap = {

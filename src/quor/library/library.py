@@ -109,7 +109,9 @@ class Library:
                 async with self._scratch.sandbox(limits.size + most + (64 << 20)) as sandbox:
                     bounded = _bounded(limits, name, chunks)
                     await unzip(sandbox, name, bounded, "found", files=limits.count, size=most)
-                    for entry in await sandbox.files.list("found", recursive=True):
+                    found = await sandbox.files.list("found", recursive=True)
+                    tree.require_room(len(received) + len(found))
+                    for entry in found:
                         content = (
                             sandbox.files.stream(f"found/{entry.path}") if entry.kind == "file" else None
                         )

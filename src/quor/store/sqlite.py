@@ -122,11 +122,11 @@ class SQLite:
             raise
         except DatabaseError as error:
             code = "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
-            cause = f"{self._path} could not be used ({error.orig})."
-            if code in _OBSTACLES:
-                raise Obstructed(f"{cause} {_OBSTACLES[code]}") from error
+            cause = f"could not be used ({error.orig})."
+            if code in _OBSTACLES:  # members see this one
+                raise Obstructed(f"The database {cause} {_OBSTACLES[code]}") from error
             advice = _ADVICE.get(code, "Restore it from a backup, or set QUOR_HOME to a new folder.")
-            raise StoreError(f"{cause} {advice}") from error
+            raise StoreError(f"{self._path} {cause} {advice}") from error
 
 
 @contextmanager

@@ -55,7 +55,8 @@ async def unzip(
     if result.status == 3:
         raise TooLarge(f"{name} would pass the limit of {files:,} files for one upload. Split it.")
     if result.status == 4:
-        raise TooLarge(f"{name} holds more than the {format_size(size)} that there is room for. Split it.")
+        room = format_size(size)
+        raise TooLarge(f"{name} holds more than the {room} that there is room for. Leave some of it out.")
     if result.status:
         reason = result.problem or result.stderr.decode(errors="replace").strip().rpartition("\n")[2][:400]
         raise QuorError(f"{name} could not be extracted. {reason}")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request
 from pydantic import BaseModel, Field, StringConstraints
 
+from quor.errors import QuorError
 from quor.knowledge import (
     DocumentListing,
     Kind,
@@ -95,6 +96,8 @@ async def get_knowledge_source(source_id: str, quor: Quor, caller: Caller) -> Kn
 async def change_knowledge_source(
     source_id: str, change: KnowledgeSourceChange, quor: Quor, caller: Caller
 ) -> KnowledgeSource:
+    if change.group_ids is not None and not change.scope:
+        raise QuorError("Nothing was changed. Send `group_ids` together with the scope `group`.")
     source = await quor.knowledge.change(caller, source_id, change.name, change.scope, change.group_ids or ())
     if change.scope:
         quor.gateway.note_change(caller.id, f"Knowledge source {source_id}: now {change.scope}")
