@@ -35,7 +35,7 @@ ALLOWANCES = {
     "server memory, MB": 5,
     "Python's blocks, thousands": 10,  # far finer than megabytes
     "sandbox memory, MB": 2,
-    "descriptors": 0,
+    "descriptors": 2,  # one to three connections to the model are kept, as many as were last in use at once
     "threads": 1,  # pools start theirs on demand, up to a bound
     "asyncio tasks": 0,
     "processes": 0,
