@@ -142,7 +142,8 @@ async def test_a_pod_that_does_not_come_is_explained(on_kubernetes, storage):
                 assert [each["spec"]["runtimeClassName"] for each in living_pods(cluster)] == ["gvisor"]
                 # Memory that no process maps, so the kernel is sure to come before the keeper.
                 hoard = "import os, time; os.write(os.memfd_create('a'), bytes(200 << 20)); time.sleep(60)"
-                assert (await sandbox.run(["python", "-c", hoard])).limit == "memory"
+                # The stand-in ends the rest a moment after the kernel has ended that, so the shell waits.
+                assert (await sandbox.run(f'python -c "{hoard}"; sleep 60')).limit == "memory"
     with settings(sandbox_image="registry.invalid/misspelt"):
         await refused("misspelt, could not be pulled.*manifest unknown")
     with settings(kubernetes_start_seconds="0.5", kubernetes_placement='{"nodeSelector": {"pool": "none"}}'):

@@ -176,7 +176,7 @@ async def test_what_was_done_outside_is_listed_and_the_model_is_told(web, job):
     posts = "curl -s http://read.test/a; curl -sd x http://site.test/a"
     await job.results(call("bash", command=posts), call("use_app", app="desk", action="me"), comment)
     undone = await job.runtime.undoing.undo(job.session, None, None)
-    assert undone.outside == ["A request to site.test:80 that may have changed something", "Desk: Comment"]
+    assert undone.outside == ["A request to site.test:80/a that may have changed something", "Desk: Comment"]
     assert "Desk: Comment" in await remembered(job)
     assert await job.gateway.is_private(job.session.workspace_id)
 

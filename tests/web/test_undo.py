@@ -93,7 +93,7 @@ def test_turns_are_compared_undone_redone_and_forked(app, server, model, web):
     expect(tab.role("button", "Subagents 1")).to_be_visible()
     act(app, "Undo", 2)
     expect(items(app, "Files")).to_have_count(6)
-    expect(items(app, "Cannot be taken back")).to_contain_text(["POST notes.test:443/add"])
+    expect(items(app, "Cannot be taken back")).to_contain_text(["A request to notes.test/add that may"])
     edit("readings.txt", "a colleague's")  # after the plan was shown
     app.click("Undo 1 turn")
     expect(items(app, "Edited again since")).to_have_text(["readings.txt"])

@@ -147,7 +147,8 @@ class Undoing:
                 return None
             if entry.method == "CONNECT":
                 return f"A connection to {entry.destination}, whose requests Quor could not see"
-            whom = app.title if app else entry.app_id or entry.destination.removesuffix(":443")
+            address = entry.destination.removesuffix(":443") + entry.path
+            whom = app.title if app else entry.app_id or address
             return f"A request to {whom} that may have changed something"
 
         counts = Counter(filter(None, map(in_words, await self._gateway.audit.acts(session.id, since))))
