@@ -168,6 +168,7 @@ def main() -> int:
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
     if options.offline:
+        os.chdir(Path.home())
         return 0 if asyncio.run(measure(options.sections)) else 1
     if missing := [name for name in ("npm", "socat", "rg") if not shutil.which(name)]:
         sys.exit(f"The benchmark needs {', '.join(missing)}. Install with your system's package manager.")
@@ -181,8 +182,8 @@ def main() -> int:
         environment = {"PATH": os.environ["PATH"], "HOME": home, "XDG_CACHE_HOME": str(cache_folder().parent)}
         offline = ["bwrap", "--dev-bind", "/", "/", "--unshare-net"]
         offline += ["--cap-add", "ALL"] if os.geteuid() == 0 else []
-        command = [*offline, sys.executable, os.path.abspath(__file__), "--offline", *options.sections]
-        return subprocess.run(command, env=environment, cwd=home).returncode
+        command = [*offline, sys.executable, "-m", __spec__.name, "--offline", *options.sections]
+        return subprocess.run(command, env=environment).returncode
 
 
 if __name__ == "__main__":
