@@ -32,6 +32,7 @@ def test_activity_shows_what_was_reached_and_blocked_and_admins_filter_and_expor
         return admin.ok("GET", "/admin/audit", params=wanted)
 
     assert [each["path"] for each in found(outcome="blocked", destination="NEWS")] == ["/secret"]
+    assert [found(destination=text) for text in ("n_ws", "n%s", "n\\ews")] == [[], [], []]
     (change,) = found(kind="admin")
     assert (change["user_id"], change["rule"]) == (
         admin.user.id,

@@ -87,8 +87,9 @@ class Audit:
         await self.flush()
         exact = wanted.model_dump(include={"session_id", "user_id", "kind", "outcome"}, exclude_none=True)
         conditions: list[ColumnElement[bool]] = [audit.c[name] == value for name, value in exact.items()]
-        if wanted.destination:  # they are stored in lower case
-            conditions.append(audit.c.destination.contains(wanted.destination.lower(), autoescape=True))
+        if part := (wanted.destination or "").lower():  # they are stored in lower case
+            # With an ESCAPE clause, SQLite takes nearly twice as long over the whole log.
+            conditions.append(audit.c.destination.contains(part, autoescape=bool(set(part) & set("%_\\"))))
         if wanted.since:
             conditions.append(audit.c.at >= wanted.since)
         if wanted.until:
