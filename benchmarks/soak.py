@@ -21,7 +21,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from benchmarks.server import memory
 from benchmarks.soak_load import STORIES, Load, Resident
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
@@ -71,19 +70,26 @@ def gauges(admin: Client) -> dict[str, str]:
     return dict(re.findall(r"^(\w+) (\S+)$", admin.get("/admin/metrics").text, re.MULTILINE))
 
 
+def status(pid: int, name: str) -> int:
+    return int(dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text())).get(name, 0))
+
+
+def memory(pid: int) -> float:
+    """Megabytes that it allocated. PSS would rise whenever another user of the same libraries ended."""
+    return status(pid, "RssAnon") / 1024
+
+
 def measure(server: Server, admin: Client, folder: Path) -> dict[str, float]:
     pid, home = server.process.pid, folder / "home"
     figures = gauges(admin)
-    status = dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
     stored = [each for each in home.rglob("*") if not each.name.startswith("quor.db")]
     own_groups = [each.split(":", 2)[1:] for each in Path(f"/proc/{pid}/cgroup").read_text().splitlines()]
-    children = " ".join(each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children")).split()
     return {
-        "server memory, MB": int(status["RssAnon"]) / 1024,
+        "server memory, MB": memory(pid),
         "Python's blocks, thousands": float(figures["python_allocated_blocks"]) / 1000,
-        "sandbox memory, MB": sum(memory(int(child)) for child in children),
+        "sandbox memory, MB": sum(map(memory, descendants(pid))),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
-        "threads": int(status["Threads"]),
+        "threads": status(pid, "Threads"),
         "asyncio tasks": float(figures["quor_tasks"]),
         "processes": len(descendants(pid)),
         "cgroups": sum(
