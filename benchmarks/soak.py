@@ -21,6 +21,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+import psutil
+
 from benchmarks.soak_load import STORIES, Load, Resident
 from tests.fakes.model import ScriptedModel
 from tests.fakes.web import Web
@@ -70,28 +72,25 @@ def gauges(admin: Client) -> dict[str, str]:
     return dict(re.findall(r"^(\w+) (\S+)$", admin.get("/admin/metrics").text, re.MULTILINE))
 
 
-def status(pid: int, name: str) -> int:
-    return int(dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text())).get(name, 0))
-
-
 def memory(pid: int) -> float:
     """Megabytes that it allocated. PSS would rise whenever another user of the same libraries ended."""
-    return status(pid, "RssAnon") / 1024
+    sizes = psutil.Process(pid).memory_info()
+    return (sizes.rss - sizes.shared) / 2**20
 
 
 def measure(server: Server, admin: Client, folder: Path) -> dict[str, float]:
     pid, home = server.process.pid, folder / "home"
-    figures = gauges(admin)
+    figures, beneath = gauges(admin), descendants(pid)
     stored = [each for each in home.rglob("*") if not each.name.startswith("quor.db")]
     own_groups = [each.split(":", 2)[1:] for each in Path(f"/proc/{pid}/cgroup").read_text().splitlines()]
     return {
         "server memory, MB": memory(pid),
         "Python's blocks, thousands": float(figures["python_allocated_blocks"]) / 1000,
-        "sandbox memory, MB": sum(map(memory, descendants(pid))),
+        "sandbox memory, MB": sum(map(memory, beneath)),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
-        "threads": status(pid, "Threads"),
+        "threads": psutil.Process(pid).num_threads(),
         "asyncio tasks": float(figures["quor_tasks"]),
-        "processes": len(descendants(pid)),
+        "processes": len(beneath),
         "cgroups": sum(
             len(list(Path(f"/sys/fs/cgroup/{name}{path}").glob(f"quor-{pid}-*"))) for name, path in own_groups
         ),
@@ -130,7 +129,7 @@ def quiet_point(server: Server, admin: Client, folder: Path) -> dict[str, float]
         time.sleep(0.5)
     while len(samples) < 3:
         time.sleep(1)
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, psutil.NoSuchProcess):
             samples.append(measure(server, admin, folder))
     return {name: min(each[name] for each in samples) for name in samples[0]}
 

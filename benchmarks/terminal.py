@@ -4,11 +4,11 @@ The real server, sandbox and bash, over a WebSocket on loopback. A browser's dra
 """
 
 import os
-import re
 import statistics
 import tempfile
 import time
-from pathlib import Path
+
+import psutil
 
 from tests.fakes.model import ScriptedModel
 from tests.serving import Server
@@ -38,7 +38,7 @@ def report(name: str, seconds: list[float], target: str = "") -> None:
 
 
 def memory(server: Server) -> int:
-    return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[0]) >> 10
+    return psutil.Process(server.process.pid).memory_info().rss >> 20
 
 
 def main() -> None:
