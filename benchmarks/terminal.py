@@ -63,6 +63,7 @@ def main() -> None:
             with dial(api, second) as other:
                 Shell(other).type("yes\r").until("(y\r\n){9}")
             report("A key's echo beside an unwatched `yes`", echoes(shell))
+        server.stop()  # were it killed, its shells could write their history while the folder is removed
 
 
 if __name__ == "__main__":
