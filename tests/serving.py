@@ -44,7 +44,7 @@ class Server:
     def __exit__(self, *_):
         for client in self._clients:
             client.close()
-        if self.process:
+        if self.process and not self.process.stdout.closed:  # `stop` closes it
             self.stop(signal.SIGKILL)
 
     def start(self, *, fresh=False, log=None, constants=None, small_disk=None, **settings):
